@@ -1,0 +1,52 @@
+// The host side of load and save. Element types are described by value, so the parsers are compiled once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "weft/core/config.hpp"
+
+namespace weft::detail {
+
+enum class number_kind : std::uint8_t { boolean, signed_integer, unsigned_integer, floating, bfloat, complex };
+
+/// An element type that files can hold. `size` counts bytes, and both parts of a complex number.
+struct number_type {
+  number_kind kind;
+  std::size_t size;
+
+  friend bool operator==(const number_type&, const number_type&) = default;
+};
+
+/// What to make of a file.
+struct load_request {
+  number_type type;
+  const void* absent;           ///< One element of `type`, for the places that a sparse file omits.
+  std::size_t device_capacity;  ///< A matrix of more bytes than this is refused.
+};
+
+/// A row-major matrix in host memory.
+struct loaded_matrix {
+  index rows;
+  index cols;
+  std::unique_ptr<std::byte[]> elements;
+};
+
+/// Row-major elements in host memory. A vector is 1 x n with rank 1.
+struct save_request {
+  number_type type;
+  const void* elements;
+  index rows;
+  index cols;
+  int rank;
+};
+
+/// Reads a .npy or Matrix Market file, told apart by its first bytes. Throws io_error.
+loaded_matrix read_file(const std::string& path, const load_request& request);
+
+/// Writes the format that the extension of `path` names. Throws io_error, and then leaves any old file whole.
+void write_file(const std::string& path, const save_request& request);
+
+}  // namespace weft::detail

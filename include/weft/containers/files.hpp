@@ -1,0 +1,68 @@
+// load and save: NumPy and Matrix Market files.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <type_traits>
+
+#include "weft/containers/file_formats.hpp"
+#include "weft/containers/matrix.hpp"
+#include "weft/containers/storage.hpp"
+#include "weft/containers/transfers.hpp"
+#include "weft/core/errors.hpp"
+#include "weft/core/memory.hpp"
+#include "weft/core/numbers.hpp"
+#include "weft/core/operand.hpp"
+
+namespace weft {
+namespace detail {
+
+template <class T>
+concept float_or_double = std::same_as<T, float> || std::same_as<T, double>;
+
+template <class T>
+concept file_element = (std::integral<T> && sizeof(T) <= 8) || float_or_double<T> || half_like<T> ||
+                       (complex_like<T> && float_or_double<typename T::value_type>);
+
+template <class T>
+constexpr number_type number_type_of() {
+  static_assert(file_element<T>, "weft: files hold bool, integers, half, bfloat16, float, double and complex only");
+  if constexpr (std::same_as<T, bool>) {
+    return {number_kind::boolean, sizeof(T)};
+  } else if constexpr (std::integral<T>) {
+    return {std::is_signed_v<T> ? number_kind::signed_integer : number_kind::unsigned_integer, sizeof(T)};
+  } else if constexpr (std::same_as<T, __nv_bfloat16>) {
+    return {number_kind::bfloat, sizeof(T)};
+  } else {
+    return {complex_like<T> ? number_kind::complex : number_kind::floating, sizeof(T)};
+  }
+}
+
+}  // namespace detail
+
+/// Reads a .npy or Matrix Market file into a dense matrix. A 1-D file is one row, and a 0-D file is 1 x 1.
+/// `absent` fills the places that a sparse file omits; the zeros that it lists stay zero.
+/// Throws io_error if the file is broken, is larger than memory, or has a value that T cannot hold.
+template <class T>
+[[nodiscard]] matrix<T> load(const std::string& path, T absent = T{}) {
+  const auto host = detail::read_file(
+      path, {.type = detail::number_type_of<T>(), .absent = &absent, .device_capacity = detail::memory_capacity()});
+  matrix<T> result(host.rows, host.cols, uninitialized);
+  detail::upload(result.data(), host.elements.get(), static_cast<std::size_t>(result.size()) * sizeof(T));
+  return result;
+}
+
+/// Writes a container or view in the format that `path` ends with: .npy or .mtx.
+/// Throws io_error, and then leaves any old file at `path` whole.
+template <operand X>
+void save(const std::string& path, const X& x) {
+  using element = value_t<X>;
+  constexpr auto type = detail::number_type_of<element>();
+  const auto [rows, cols, rank] = detail::extent_of(x);
+  const detail::host_buffer<element> host(rows * cols);
+  detail::download_elements(x, host.begin());
+  detail::write_file(path, {.type = type, .elements = host.begin(), .rows = rows, .cols = cols, .rank = rank});
+}
+
+}  // namespace weft

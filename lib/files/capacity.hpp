@@ -1,0 +1,22 @@
+// Whether the matrix that a header claims can be held.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "weft/containers/file_formats.hpp"
+
+namespace weft::detail::files {
+
+/// Says why a rows x cols matrix, with `scratch_bytes` of host memory beside it, is too large for the host or the
+/// device. Gives nothing if it fits, and then neither rows * cols nor the size in bytes overflows.
+std::optional<std::string> why_too_large(index rows, index cols, const load_request& request,
+                                         long double scratch_bytes = 0);
+
+/// An uninitialised matrix of a shape that `why_too_large` has passed.
+loaded_matrix allocate_matrix(index rows, index cols, number_type type);
+
+/// "3x4".
+std::string shape_text(index rows, index cols);
+
+}  // namespace weft::detail::files

@@ -1,0 +1,57 @@
+#include "line_reader.hpp"
+
+#include <algorithm>
+
+namespace weft::detail::files {
+namespace {
+
+constexpr std::size_t longest_line = std::size_t{1} << 20;
+
+constexpr auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
+constexpr auto is_space = [](char c) { return c == ' ' || c == '\t'; };
+
+}  // namespace
+
+line_reader::line_reader(input_file& file) : file_(&file) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (file.starts_with(byte_order_mark)) file.read(byte_order_mark.size());
+}
+
+bool line_reader::next() {
+  words_.clear();
+  while (words_.empty() && remaining() != 0) {
+    take_line();
+    split_words();
+  }
+  return !words_.empty();
+}
+
+void line_reader::take_line() {
+  // The buffer always holds the longest line allowed and its CRLF, so no line is split between reads.
+  if (buffer_.size() - consumed_ < longest_line + 2 && file_->remaining() != 0) {
+    buffer_.erase(0, consumed_);
+    consumed_ = 0;
+    buffer_ += file_->read(std::min<std::uint64_t>(2 * longest_line, file_->remaining()));
+  }
+  ++line_;
+  const std::string_view rest = std::string_view(buffer_).substr(consumed_);
+  text_ = {rest.begin(), std::ranges::find_if(rest, is_line_end)};
+  if (text_.size() > longest_line) fail("the line is longer than 1 MiB");
+  const std::size_t line_end = rest.substr(text_.size()).starts_with("\r\n") ? 2 : 1;
+  consumed_ += std::min(text_.size() + line_end, rest.size());
+}
+
+void line_reader::split_words() {
+  const auto* first = std::ranges::find_if_not(text_, is_space);
+  while (first != text_.end()) {
+    const auto* const last = std::find_if(first, text_.end(), is_space);
+    words_.emplace_back(first, last);
+    first = std::find_if_not(last, text_.end(), is_space);
+  }
+}
+
+void line_reader::fail(const std::string& cause) const {
+  file_->fail_at_line(std::max<std::uint64_t>(line_, 1), cause);
+}
+
+}  // namespace weft::detail::files

@@ -1,0 +1,47 @@
+// Text as numbered lines of words.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input_file.hpp"
+
+namespace weft::detail::files {
+
+/// Splits a text file into lines, and lines into words. Lines end in LF, CRLF or CR, and the last may end in nothing.
+class line_reader {
+ public:
+  explicit line_reader(input_file& file);
+
+  /// Moves to the next line that has any words. Returns false at the end of the file.
+  bool next();
+
+  /// The current line and its words, valid until `next`.
+  [[nodiscard]] std::string_view text() const { return text_; }
+  [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
+
+  /// The number of the current line, from 1.
+  [[nodiscard]] std::uint64_t line() const { return line_; }
+
+  /// How many bytes follow the current line.
+  [[nodiscard]] std::uint64_t remaining() const { return file_->remaining() + (buffer_.size() - consumed_); }
+
+  /// Throws an io_error that names the current line.
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  void take_line();
+  void split_words();
+
+  input_file* file_;
+  std::string buffer_;
+  std::size_t consumed_ = 0;
+  std::uint64_t line_ = 0;
+  std::string_view text_;
+  std::vector<std::string_view> words_;
+};
+
+}  // namespace weft::detail::files

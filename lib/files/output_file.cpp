@@ -1,0 +1,112 @@
+#include "output_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+#include "weft/core/errors.hpp"
+
+namespace weft::detail::files {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Does not contain the target's name, which may already be as long as a name can be.
+std::string next_temporary_name() {
+  static std::atomic<unsigned long> count{0};
+  return ".weft-" + std::to_string(::getpid()) + "-" + std::to_string(count++) + ".tmp";
+}
+
+}  // namespace
+
+output_file::output_file(std::string path) : path_(std::move(path)) {
+  inspect_old_file();
+  follow_links();
+  // A replacement stays private until it takes the old file's permissions. A new file gets what the umask leaves.
+  const mode_t mode = old_file_ ? 0600 : 0666;
+  while (descriptor_ < 0) {
+    temporary_ = fs::path(target_).replace_filename(next_temporary_name());
+    descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor_ < 0 && errno != EEXIST) fail_from_errno("cannot create a file in its directory");
+  }
+}
+
+output_file::~output_file() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void output_file::inspect_old_file() {
+  struct stat status{};
+  if (::stat(path_.c_str(), &status) != 0) {
+    if (errno == ENOENT) return;
+    fail_from_errno("cannot reach it");
+  }
+  if (S_ISDIR(status.st_mode)) fail("it is a directory");
+  if (!S_ISREG(status.st_mode)) fail("it is not a regular file");
+  // Renaming needs no right to the file itself, so it would replace one that is read-only.
+  if (::faccessat(AT_FDCWD, path_.c_str(), W_OK, AT_EACCESS) != 0) fail_from_errno("cannot replace it");
+  old_file_ = status;
+}
+
+// Unlike fs::canonical, this follows a link whose target does not exist yet. inspect_old_file has refused cycles.
+void output_file::follow_links() {
+  fs::path target = path_;
+  std::error_code not_a_link;
+  for (auto next = fs::read_symlink(target, not_a_link); !not_a_link; next = fs::read_symlink(target, not_a_link)) {
+    target = target.parent_path() / next;
+  }
+  target_ = target;
+}
+
+void output_file::write(std::string_view bytes) {
+  constexpr std::size_t most_pending = std::size_t{1} << 16;
+  if (pending_.size() + bytes.size() <= most_pending) {
+    pending_ += bytes;
+    return;
+  }
+  write_through(pending_);
+  pending_.clear();
+  write_through(bytes);
+}
+
+void output_file::write_through(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
+      fail_from_errno("cannot write");
+    }
+  }
+}
+
+void output_file::commit() {
+  write_through(pending_);
+  if (old_file_) {
+    // Any member may keep the group, but only root the owner. Neither is a reason to lose the data.
+    std::ignore = ::fchown(descriptor_, static_cast<uid_t>(-1), old_file_->st_gid);
+    std::ignore = ::fchown(descriptor_, old_file_->st_uid, static_cast<gid_t>(-1));
+    if (::fchmod(descriptor_, old_file_->st_mode & 07777) != 0) fail_from_errno("cannot keep its permissions");
+  }
+  // Without the sync, a power cut could leave the new name on a file with no contents.
+  if (::fsync(descriptor_) != 0 || ::close(std::exchange(descriptor_, -1)) != 0) fail_from_errno("cannot write");
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_from_errno("cannot replace it");
+  temporary_.clear();
+}
+
+void output_file::fail(const std::string& cause) const { throw io_error("save: " + path_ + ": " + cause); }
+
+void output_file::fail_from_errno(const char* action) const {
+  const std::string reason = std::generic_category().message(errno);
+  fail(action + (": " + reason));
+}
+
+}  // namespace weft::detail::files

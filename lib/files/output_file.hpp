@@ -1,0 +1,43 @@
+// Writing bytes so that a failed save harms nothing.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace weft::detail::files {
+
+/// Replaces a file all at once: bytes go to a temporary beside it, which `commit` renames into place.
+/// Without a commit, the temporary is removed and the old file is untouched. Every failure is an io_error.
+class output_file {
+ public:
+  explicit output_file(std::string path);
+  output_file(const output_file&) = delete;
+  output_file& operator=(const output_file&) = delete;
+  output_file(output_file&&) = delete;
+  output_file& operator=(output_file&&) = delete;
+  ~output_file();
+
+  /// Appends `bytes`. Small pieces are gathered before they reach the system.
+  void write(std::string_view bytes);
+
+  void commit();
+
+ private:
+  void follow_links();
+  void inspect_old_file();
+  void write_through(std::string_view bytes);
+  [[noreturn]] void fail(const std::string& cause) const;
+  [[noreturn]] void fail_from_errno(const char* action) const;
+
+  std::string path_;
+  std::string target_;  ///< Where `path_` leads, so that a symbolic link is written through and not replaced.
+  std::string temporary_;
+  std::optional<struct stat> old_file_;
+  std::string pending_;
+  int descriptor_ = -1;
+};
+
+}  // namespace weft::detail::files
