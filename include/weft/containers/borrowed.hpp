@@ -1,0 +1,118 @@
+// vector_view and matrix_view: device memory that someone else owns. Both can be members of a kernel's functor.
+#pragma once
+
+#include <type_traits>
+
+#include "weft/containers/storage.hpp"
+#include "weft/core/bounds.hpp"
+#include "weft/core/region.hpp"
+
+namespace weft {
+namespace detail {
+
+/// X is strided memory of this rank that a T* can point into, and is not a container about to be destroyed.
+template <class X, class T, int Rank>
+concept lends = device_operand<X> && rank_of<X> == Rank && is_strided<typename view_t<X&>::access_type> &&
+                std::is_same_v<value_t<X>, std::remove_const_t<T>> &&
+                std::is_convertible_v<decltype(std::declval<view_t<X&>>().data()), T*> &&
+                (std::is_lvalue_reference_v<X> || own_view<X>);
+
+template <class T>
+strided<T> borrow(const char* call, T* data, extent shape, index row_stride, index col_stride) {
+  require_usable(call, {data, shape, row_stride, col_stride, sizeof(T), alignof(T)});
+  return {data, row_stride, col_stride};
+}
+
+template <class T>
+WEFT_HOST_DEVICE constexpr void require_kernel_code() {
+  static_assert(WEFT_COMPILES_KERNELS || never<T>, "weft: only kernels can read device memory; use weft::to_host");
+}
+
+}  // namespace detail
+
+/// Borrows `size` elements, `stride` apart. Throws value_error if the GPU cannot reach them.
+template <class T>
+class vector_view {
+ public:
+  using value_type = std::remove_const_t<T>;
+
+  vector_view() = default;
+  vector_view(T* data, index size, index stride = 1)
+      : access_(detail::borrow("vector_view", data, detail::vector_extent(size), 0, stride)), size_(size) {}
+
+  template <detail::lends<T, 1> X>
+    requires(!std::is_same_v<std::remove_cvref_t<X>, vector_view>)
+  vector_view(X&& x) {  // NOLINT(bugprone-forwarding-reference-overload)
+    const auto v = detail::to_view(x);
+    access_ = {v.data(), v.access().row_stride, v.access().col_stride};
+    size_ = v.size();
+  }
+
+  WEFT_HOST_DEVICE index size() const { return size_; }
+  WEFT_HOST_DEVICE index stride() const { return access_.col_stride; }
+  WEFT_HOST_DEVICE T* data() const { return access_.data; }
+
+  /// An element, for use inside a kernel.
+  WEFT_DEVICE T& operator[](index i) const {
+    detail::require_kernel_code<T>();
+    WEFT_CHECK_INDEX("vector_view", i, size_);
+    return access_(0, i);
+  }
+
+  view<1, detail::strided<T>> as_view() const { return {access_, detail::vector_extent(size_)}; }
+
+ private:
+  detail::strided<T> access_{nullptr, 0, 1};
+  index size_ = 0;
+};
+
+/// Borrows `rows` x `cols` elements, row-major unless strides are given. Throws value_error if the GPU cannot reach
+/// them.
+template <class T>
+class matrix_view {
+ public:
+  using value_type = std::remove_const_t<T>;
+
+  matrix_view() = default;
+  matrix_view(T* data, index rows, index cols) : matrix_view(data, rows, cols, cols, 1) {}
+  matrix_view(T* data, index rows, index cols, index row_stride, index col_stride = 1)
+      : access_(detail::borrow("matrix_view", data, {rows, cols}, row_stride, col_stride)), rows_(rows), cols_(cols) {}
+
+  template <detail::lends<T, 2> X>
+    requires(!std::is_same_v<std::remove_cvref_t<X>, matrix_view>)
+  matrix_view(X&& x) {  // NOLINT(bugprone-forwarding-reference-overload)
+    const auto v = detail::to_view(x);
+    access_ = {v.data(), v.access().row_stride, v.access().col_stride};
+    rows_ = v.rows();
+    cols_ = v.cols();
+  }
+
+  WEFT_HOST_DEVICE index rows() const { return rows_; }
+  WEFT_HOST_DEVICE index cols() const { return cols_; }
+  WEFT_HOST_DEVICE index size() const { return rows_ * cols_; }
+  WEFT_HOST_DEVICE index row_stride() const { return access_.row_stride; }
+  WEFT_HOST_DEVICE index col_stride() const { return access_.col_stride; }
+  WEFT_HOST_DEVICE T* data() const { return access_.data; }
+
+  /// An element, for use inside a kernel.
+  WEFT_DEVICE T& operator()(index row, index col) const {
+    detail::require_kernel_code<T>();
+    WEFT_CHECK_INDEX("matrix_view row", row, rows_);
+    WEFT_CHECK_INDEX("matrix_view column", col, cols_);
+    return access_(row, col);
+  }
+
+  view<2, detail::strided<T>> as_view() const { return {access_, {rows_, cols_}}; }
+
+ private:
+  detail::strided<T> access_{nullptr, 0, 1};
+  index rows_ = 0;
+  index cols_ = 0;
+};
+
+template <vector_like X>
+vector_view(X&& x) -> vector_view<std::remove_pointer_t<decltype(detail::to_view(x).data())>>;
+template <matrix_like X>
+matrix_view(X&& x) -> matrix_view<std::remove_pointer_t<decltype(detail::to_view(x).data())>>;
+
+}  // namespace weft

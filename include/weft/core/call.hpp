@@ -1,0 +1,89 @@
+// One public call while it runs: its stream, its scratch memory and its trace line.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <utility>
+
+#include "weft/core/extent.hpp"
+#include "weft/core/policy.hpp"
+
+namespace weft::detail {
+
+/// Whether WEFT_TRACE asks for a line from each call.
+bool tracing();
+
+/// How many multiprocessors the current device has.
+int multiprocessors();
+
+/// Remembers the work on `stream`, for synchronize() and for memory that is given up.
+void note_queued_work(stream_t stream) noexcept;
+
+class call {
+ public:
+  template <policy P>
+  call(const char* name, const P& policy, std::initializer_list<extent> shapes)
+      : name_(name), choice_(P::choice), stream_(policy.stream()), resource_(policy.resource()) {
+    for (const extent& shape : shapes) shapes_[shape_count_++] = shape;
+  }
+  call(const call&) = delete;
+  call& operator=(const call&) = delete;
+  ~call() {
+    if (stream_ != nullptr) note_queued_work(stream_);
+    if (tracing()) print_trace();
+  }
+
+  const char* name() const { return name_; }
+  choice chosen() const { return choice_; }
+  stream_t stream() const { return stream_; }
+  memory_resource& resource() const { return resource_; }
+
+  /// Adds a step to the path in the trace line.
+  void took(const char* step) {
+    if (step_count_ < most_steps) steps_[step_count_++] = step;
+  }
+
+  /// Waits for `stream`. Throws device_error, naming the call, if its work failed.
+  static void wait_for(stream_t stream, const char* name);
+
+  /// Copies device memory to the host once the call's stream reaches this point, and waits for it.
+  void fetch(void* host, const void* device, std::size_t bytes) const;
+
+ private:
+  static constexpr int most_steps = 6;
+  void print_trace() const noexcept;
+
+  const char* name_;
+  choice choice_;
+  stream_t stream_;
+  memory_resource& resource_;
+  extent shapes_[3];
+  int shape_count_ = 0;
+  const char* steps_[most_steps] = {};
+  int step_count_ = 0;
+};
+
+/// Unset device memory for `count` values, taken and given back in the order of a call's stream.
+template <class T>
+class scratch {
+ public:
+  scratch(const call& owner, index count)
+      : owner_(owner),
+        bytes_(static_cast<std::size_t>(require_possible(owner.name(), vector_extent(count), sizeof(T)).cols) *
+               sizeof(T)),
+        data_(count > 0 ? static_cast<T*>(owner.resource().allocate(bytes_, owner.stream())) : nullptr) {}
+  scratch(const scratch&) = delete;
+  scratch& operator=(const scratch&) = delete;
+  ~scratch() {
+    if (data_ != nullptr) owner_.resource().deallocate(data_, bytes_, owner_.stream());
+  }
+
+  T* data() const { return data_; }
+
+ private:
+  const call& owner_;
+  std::size_t bytes_;
+  T* data_;
+};
+
+}  // namespace weft::detail

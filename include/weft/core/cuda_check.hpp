@@ -1,0 +1,15 @@
+// Turns CUDA's status codes into device_error. Only the `cuda` back end includes this.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+namespace weft::detail {
+
+/// Throws device_error, after clearing the error so that the next call can work.
+[[noreturn]] void throw_cuda_error(cudaError_t status, const char* call);
+
+inline void check(cudaError_t status, const char* call) {
+  if (status != cudaSuccess) throw_cuda_error(status, call);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,19 @@
+// The device that algorithms run on: the current GPU, or the host under the `cpu` back end.
+#pragma once
+
+#include <string>
+
+#include "weft/core/config.hpp"
+
+namespace weft {
+
+/// False in a `cuda` build on a machine with no usable GPU, where every algorithm throws device_error.
+bool device_available();
+
+/// The GPU's name, or "CPU".
+std::string device_name();
+
+/// Waits for the default stream, and for the work that Weft has queued on any other.
+void synchronize();
+
+}  // namespace weft

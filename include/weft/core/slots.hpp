@@ -1,0 +1,24 @@
+// A fixed array that constructs nothing, for registers and shared memory.
+#pragma once
+
+#include <cstddef>
+
+#include "weft/core/config.hpp"
+
+namespace weft::detail {
+
+/// N unset values of T, which need not have a default constructor.
+template <class T, int N>
+union slots {
+  WEFT_HOST_DEVICE slots() {}  // NOLINT(modernize-use-equals-default): the default would construct each T.
+  WEFT_HOST_DEVICE WEFT_INLINE T& operator[](int i) { return values[i]; }
+  WEFT_HOST_DEVICE WEFT_INLINE const T& operator[](int i) const { return values[i]; }
+
+  T values[N];
+};
+
+/// How many T one 16-byte access moves, or 1 if they do not pack.
+template <class T>
+inline constexpr int per_16_bytes = 16 % sizeof(T) == 0 ? static_cast<int>(16 / sizeof(T)) : 1;
+
+}  // namespace weft::detail

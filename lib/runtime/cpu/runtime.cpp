@@ -1,0 +1,77 @@
+// The `cpu` back end's runtime: device memory is the heap, and all work is done when its call returns.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+#include "weft/core/call.hpp"
+#include "weft/core/device.hpp"
+#include "weft/core/errors.hpp"
+#include "weft/core/memory.hpp"
+
+namespace weft {
+namespace {
+
+void* take(const char* call, std::size_t bytes) {
+  void* memory = nullptr;
+  // The system would promise more than it has, and kill the process when the pages were touched.
+  if (bytes > detail::memory_capacity() || posix_memalign(&memory, 256, bytes) != 0) {
+    throw device_error(std::string(call) + ": out of memory for " + std::to_string(bytes) + " bytes");
+  }
+  return memory;
+}
+
+struct heap final : memory_resource {
+  void* allocate(std::size_t bytes, stream_t /*stream*/) override { return take("scratch", bytes); }
+  void deallocate(void* memory, std::size_t /*bytes*/, stream_t /*stream*/) noexcept override { std::free(memory); }
+};
+
+}  // namespace
+
+memory_resource& default_resource() {
+  static auto* const resource = new heap;  // Never destroyed, so that destructors of static objects can still call.
+  return *resource;
+}
+
+bool device_available() { return true; }
+std::string device_name() { return "CPU"; }
+void synchronize() {}
+
+namespace detail {
+
+std::shared_ptr<void> allocate(const char* call, std::size_t bytes) {
+  if (bytes == 0) return {};
+  return {take(call, bytes), [](void* memory) { std::free(memory); }};
+}
+
+std::size_t memory_capacity() {
+  static const auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return bytes;
+}
+
+void duplicate(void* to, const void* from, std::size_t bytes) {
+  if (bytes > 0) std::memcpy(to, from, bytes);
+}
+void upload(void* device, const void* host, std::size_t bytes) { duplicate(device, host, bytes); }
+void download(void* host, const void* device, std::size_t bytes) { duplicate(host, device, bytes); }
+
+void clear(void* device, std::size_t bytes) {
+  if (bytes > 0) std::memset(device, 0, bytes);
+}
+
+void repeat_value(void* device, std::size_t count, const void* host_value, std::size_t value_size) {
+  auto* const bytes = static_cast<char*>(device);
+  for (std::size_t i = 0; i < count; ++i) std::memcpy(bytes + i * value_size, host_value, value_size);
+}
+
+// A small card, so that small inputs take the paths that share work between blocks.
+int multiprocessors() { return 4; }
+
+void require_reachable(const char* /*call*/, const void* /*pointer*/) {}
+void note_queued_work(stream_t /*stream*/) noexcept {}
+void call::wait_for(stream_t /*stream*/, const char* /*name*/) {}
+void call::fetch(void* host, const void* device, std::size_t bytes) const { duplicate(host, device, bytes); }
+
+}  // namespace detail
+}  // namespace weft
