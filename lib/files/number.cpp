@@ -127,7 +127,7 @@ bool encode(number_type type, const number& value, std::byte* to) {
 std::string why_refused(number_type type, const number& value) {
   std::string text = text_of(value.real);
   if (value.imag != 0) {
-    text += (std::signbit(value.imag) ? "" : "+") + text_of(value.imag) + "i";
+    text.append(std::signbit(value.imag) ? "" : "+").append(text_of(value.imag)).append("i");
     if (type.kind != number_kind::complex) {
       return text + " has an imaginary part, which " + name_of(type) + " cannot hold";
     }

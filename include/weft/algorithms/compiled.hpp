@@ -1,0 +1,79 @@
+// The one list of jobs that are compiled into the library. Plain C++ files can run only these; nvcc files run them
+// from the library too, and so compile no kernel for them.
+#pragma once
+
+#include <cstdint>
+
+#include "weft/core/call.hpp"
+#include "weft/core/functors.hpp"
+#include "weft/core/jobs.hpp"
+#include "weft/core/semirings.hpp"
+#include "weft/views/transform.hpp"
+
+namespace weft::detail {
+
+/// What elements of any type are moved as when they are not converted.
+struct alignas(16) word16 {
+  std::uint64_t halves[2];
+};
+
+template <class From, class To>
+using compiled_copy = copy_job<strided<const From>, strided<To>>;
+template <class T>
+using compiled_fill = copy_job<constant_access<T>, strided<T>>;
+template <class T>
+using compiled_negate = copy_job<mapped_access<negate, strided<const T>>, strided<T>>;
+template <class T, class Sum, class Op>
+using compiled_reduce = reduce_job<flattened_access<strided<const T>>, Sum, Op>;
+template <class T, class C, class Ring>
+using compiled_product = product_job<strided<const T>, strided<const T>, C, Ring>;
+
+// Each group is one file in lib/instances.
+// clang-format off
+#define WEFT_MOVES_OF(X, word) X(compiled_copy<word, word>) X(compiled_fill<word>)
+#define WEFT_CONVERSIONS_OF(X, T, U, V, W) \
+  X(compiled_copy<T, U>) X(compiled_copy<T, V>) X(compiled_copy<T, W>) X(compiled_negate<T>)
+#define WEFT_COMPILED_ELEMENTWISE(X) \
+  WEFT_MOVES_OF(X, std::uint8_t) WEFT_MOVES_OF(X, std::uint16_t) WEFT_MOVES_OF(X, std::uint32_t) \
+  WEFT_MOVES_OF(X, std::uint64_t) WEFT_MOVES_OF(X, word16) \
+  WEFT_CONVERSIONS_OF(X, float, double, std::int32_t, std::int64_t) \
+  WEFT_CONVERSIONS_OF(X, double, float, std::int32_t, std::int64_t) \
+  WEFT_CONVERSIONS_OF(X, std::int32_t, float, double, std::int64_t) \
+  WEFT_CONVERSIONS_OF(X, std::int64_t, float, double, std::int32_t)
+
+#define WEFT_FOLDS_OF(X, T, Sum) \
+  X(compiled_reduce<T, Sum, plus>) X(compiled_reduce<T, Sum, multiplies>) \
+  X(compiled_reduce<T, Sum, minimum>) X(compiled_reduce<T, Sum, maximum>)
+#define WEFT_COMPILED_REDUCTIONS(X) \
+  WEFT_FOLDS_OF(X, float, float) WEFT_FOLDS_OF(X, float, double) WEFT_FOLDS_OF(X, double, double) \
+  WEFT_FOLDS_OF(X, std::int32_t, std::int64_t) WEFT_FOLDS_OF(X, std::int64_t, std::int64_t) \
+  X(compiled_reduce<std::int32_t, std::int32_t, multiplies>) X(compiled_reduce<std::int32_t, std::int32_t, minimum>) \
+  X(compiled_reduce<std::int32_t, std::int32_t, maximum>) \
+  X(compiled_reduce<std::int32_t, double, plus>) X(compiled_reduce<std::int64_t, double, plus>)
+
+#define WEFT_PRODUCTS_OF(X, T, Ring) \
+  X(compiled_product<T, T, plus_times>) X(compiled_product<T, T, min_plus>) X(compiled_product<T, T, max_plus>) \
+  X(compiled_product<T, T, max_min>) X(compiled_product<T, T, or_and>) X(compiled_product<T, T, Ring>)
+#define WEFT_COMPILED_FLOAT_PRODUCTS(X) WEFT_PRODUCTS_OF(X, float, log_plus) X(compiled_product<float, double, plus_times>)
+#define WEFT_COMPILED_DOUBLE_PRODUCTS(X) WEFT_PRODUCTS_OF(X, double, log_plus)
+#define WEFT_COMPILED_INT32_PRODUCTS(X) \
+  WEFT_PRODUCTS_OF(X, std::int32_t, modular) X(compiled_product<std::int32_t, std::int64_t, plus_times>)
+#define WEFT_COMPILED_INT64_PRODUCTS(X) WEFT_PRODUCTS_OF(X, std::int64_t, modular)
+#define WEFT_COMPILED_NARROW_PRODUCTS(X) \
+  X(compiled_product<std::int8_t, std::int32_t, plus_times>) \
+  X(compiled_product<__half, __half, plus_times>) X(compiled_product<__half, float, plus_times>) \
+  X(compiled_product<__nv_bfloat16, __nv_bfloat16, plus_times>) X(compiled_product<__nv_bfloat16, float, plus_times>) \
+  X(compiled_product<bool, std::int32_t, plus_times>) X(compiled_product<bool, bool, or_and>)
+// clang-format on
+
+#define WEFT_DECLARE(...) void run_compiled(call& owner, const __VA_ARGS__& job);
+WEFT_COMPILED_ELEMENTWISE(WEFT_DECLARE)
+WEFT_COMPILED_REDUCTIONS(WEFT_DECLARE)
+WEFT_COMPILED_FLOAT_PRODUCTS(WEFT_DECLARE)
+WEFT_COMPILED_DOUBLE_PRODUCTS(WEFT_DECLARE)
+WEFT_COMPILED_INT32_PRODUCTS(WEFT_DECLARE)
+WEFT_COMPILED_INT64_PRODUCTS(WEFT_DECLARE)
+WEFT_COMPILED_NARROW_PRODUCTS(WEFT_DECLARE)
+#undef WEFT_DECLARE
+
+}  // namespace weft::detail

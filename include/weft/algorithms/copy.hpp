@@ -1,0 +1,45 @@
+// weft::copy.
+#pragma once
+
+#include "weft/algorithms/write.hpp"
+#include "weft/containers/storage.hpp"
+#include "weft/core/device.hpp"
+
+namespace weft {
+namespace detail {
+
+/// copy() between views, under the name of the algorithm that asks for it.
+template <policy P, class From, class To>
+void copy_view(const char* name, const P& policy, const From& from, const To& to) {
+  static_assert(From::rank == To::rank, "weft: the ranks differ; use views::flatten or as_matrix");
+  call owner(name, policy, {from.shape()});
+  require_same_shape(name, {"the input", from.shape()}, {"the output", to.shape()});
+  const auto write = [&](const auto& out) { copy_elements<P::choice>(owner, from.access(), out, to.shape()); };
+  write_without_overlap<P::choice>(owner, to, reads::same_position, write, from);
+}
+
+template <class View>
+struct include_weft_algorithms_copy_hpp {
+  template <class T>
+  static void evaluate(const View& from, T* to) {
+    if (from.size() == 0) return;
+    synchronize();
+    copy_view("copy", automatic, from, view<View::rank, strided<T>>({to, from.shape().cols, 1}, from.shape()));
+    call::wait_for(nullptr, "copy");
+  }
+};
+
+}  // namespace detail
+
+/// Converts each element of `from` into `to`, which may overlap it. Throws shape_error unless the shapes match.
+template <policy P, operand From, operand To>
+void copy(const P& policy, const From& from, To&& to) {
+  detail::copy_view("copy", policy, detail::to_input(from), detail::to_output(to));
+}
+
+template <operand From, operand To>
+void copy(const From& from, To&& to) {
+  weft::copy(automatic, from, to);
+}
+
+}  // namespace weft

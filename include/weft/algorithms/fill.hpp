@@ -1,0 +1,25 @@
+// weft::fill.
+#pragma once
+
+#include "weft/algorithms/write.hpp"
+#include "weft/core/operand.hpp"
+
+namespace weft {
+
+/// Sets every element of `x` to `value`.
+template <policy P, operand X, class T = value_t<X>>
+void fill(const P& policy, X&& x, const T& value) {
+  using element = value_t<X>;
+  const auto to = detail::to_output(x);
+  const detail::constant_access<element> from{detail::convert<element>(value)};
+  detail::call owner("fill", policy, {to.shape()});
+  const auto write = [&](const auto& out) { detail::copy_elements<P::choice>(owner, from, out, to.shape()); };
+  detail::write_without_overlap<P::choice>(owner, to, detail::reads::same_position, write);
+}
+
+template <operand X, class T = value_t<X>>
+void fill(X&& x, const T& value) {
+  weft::fill(automatic, x, value);
+}
+
+}  // namespace weft

@@ -1,0 +1,29 @@
+// weft::for_each_block.
+#pragma once
+
+#include "weft/block/launch.hpp"
+#include "weft/containers/borrowed.hpp"
+#include "weft/core/call.hpp"
+
+namespace weft {
+inline namespace WEFT_PER_COMPILER {
+
+/// Runs `body(block, shared)` on every thread of every block of `grid`, where `shared` is the block's own
+/// `Body::shared`; a functor that declares none is called as `body(block)`. Only the policy's stream matters.
+template <policy P, int ThreadRows, int ThreadCols, class Body>
+void for_each_block(const P& policy, grid<ThreadRows, ThreadCols> grid, const Body& body) {
+  static_assert(WEFT_COMPILES_KERNELS || detail::never<Body>,
+                "weft: for_each_block compiles a kernel; use nvcc for this file (name it .cu)");
+  detail::call owner("for_each_block", policy, {{grid.rows, grid.cols}});
+  detail::require_possible("for_each_block", {grid.rows, grid.cols});
+  owner.took("block kernel");
+  if constexpr (WEFT_COMPILES_KERNELS) launch(owner, grid, body);
+}
+
+template <int ThreadRows, int ThreadCols, class Body>
+void for_each_block(grid<ThreadRows, ThreadCols> grid, const Body& body) {
+  for_each_block(automatic, grid, body);
+}
+
+}  // namespace WEFT_PER_COMPILER
+}  // namespace weft

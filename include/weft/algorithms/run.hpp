@@ -1,0 +1,44 @@
+// Takes a job to the path that its policy names.
+#pragma once
+
+#include "weft/algorithms/compiled.hpp"
+
+namespace weft::detail {
+
+/// An algorithm overloads this if `automatic` has more to weigh than which back end it is on.
+template <class Job>
+void run_automatic(call& owner, const Job& job) {
+  if constexpr (on_gpu) {
+    run_custom(owner, job);
+  } else {
+    run_library(owner, job);
+  }
+}
+
+inline namespace WEFT_PER_COMPILER {
+
+/// Compiles the one path that Choice names into this file. Each algorithm's header supplies the overloads.
+template <choice Choice, class Job>
+void run_here(call& owner, const Job& job) {
+  if constexpr (!WEFT_COMPILES_KERNELS) {
+    static_assert(never<Job>, "weft: this call is not compiled into the library; use nvcc for this file (name it .cu)");
+  } else if constexpr (Choice == choice::library) {
+    run_library(owner, job);
+  } else if constexpr (Choice == choice::automatic) {
+    run_automatic(owner, job);
+  } else {
+    run_custom(owner, job);
+  }
+}
+
+template <choice Choice, class Job>
+void run(call& owner, const Job& job) {
+  if constexpr (requires { run_compiled(owner, job); }) {
+    run_compiled(owner, job);
+  } else {
+    run_here<Choice>(owner, job);
+  }
+}
+
+}  // namespace WEFT_PER_COMPILER
+}  // namespace weft::detail

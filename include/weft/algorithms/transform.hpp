@@ -1,0 +1,33 @@
+// weft::transform.
+#pragma once
+
+#include "weft/algorithms/result.hpp"
+#include "weft/views/transform.hpp"
+
+namespace weft {
+
+/// Writes `f` of each element of `x` to `out`, which may overlap it. Throws shape_error unless the shapes match.
+template <policy P, operand X, operand Out, class F>
+void transform(const P& policy, const X& x, Out&& out, F f) {
+  detail::copy_view("transform", policy, views::transform(x, f), detail::to_output(out));
+}
+
+/// Returns `f` of each element of `x`, as a vector or matrix.
+template <policy P, operand X, class F>
+[[nodiscard]] auto transform(const P& policy, const X& x, F f) {
+  using value = value_t<decltype(views::transform(x, f))>;
+  return detail::returned<value, rank_of<X>>("transform", policy, detail::extent_of(x),
+                                             [&](auto& out) { weft::transform(policy, x, out, f); });
+}
+
+template <operand X, operand Out, class F>
+void transform(const X& x, Out&& out, F f) {
+  weft::transform(automatic, x, out, f);
+}
+
+template <operand X, class F>
+[[nodiscard]] auto transform(const X& x, F f) {
+  return weft::transform(automatic, x, f);
+}
+
+}  // namespace weft

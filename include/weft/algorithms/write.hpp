@@ -1,0 +1,123 @@
+// How every algorithm writes its output: safely when it overlaps an input, and elementwise from any accessor.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+
+#include "weft/algorithms/run.hpp"
+#include "weft/core/region.hpp"
+
+#if WEFT_COMPILES_KERNELS
+#include "weft/custom/copy.hpp"
+#include "weft/library/copy.hpp"
+#endif
+
+namespace weft::detail {
+
+template <class T>
+constexpr auto word_for() {
+  if constexpr (sizeof(T) != alignof(T) || sizeof(T) > 16) {
+    return std::type_identity<T>{};
+  } else if constexpr (sizeof(T) == 16) {
+    return std::type_identity<word16>{};
+  } else if constexpr (sizeof(T) >= 4) {
+    return std::conditional<sizeof(T) == 8, std::uint64_t, std::uint32_t>{};
+  } else {
+    return std::conditional<sizeof(T) == 2, std::uint16_t, std::uint8_t>{};
+  }
+}
+
+/// The type that a T is moved as, so that one compiled kernel serves every type of that size.
+template <class T>
+using word_t = typename decltype(word_for<T>())::type;
+
+template <class T>
+auto as_words(const strided<T>& x) {
+  using word = std::conditional_t<std::is_const_v<T>, const word_t<std::remove_const_t<T>>, word_t<T>>;
+  return strided<word>{reinterpret_cast<word*>(x.data), x.row_stride, x.col_stride};
+}
+
+template <class T>
+auto as_words(const constant_access<T>& x) {
+  return constant_access<word_t<T>>{std::bit_cast<word_t<T>>(x.value)};
+}
+
+/// A strided vector as a row-major matrix of `shape`.
+template <class T>
+strided<T> folded(const strided<T>& line, extent shape) {
+  return {line.data, shape.cols * line.col_stride, line.col_stride};
+}
+
+/// Converts `from` into `to`, which must not overlap it except element for element.
+template <choice Choice, class From, class To>
+void copy_elements(call& owner, const From& from, const To& to, extent shape) {
+  using value = typename To::value_type;
+  constexpr bool moves_bits = std::same_as<From, strided<const value>> || std::same_as<From, constant_access<value>>;
+  if (shape.size() == 0) return;
+  // Giving the other side a flattened view's shape saves a division for each element.
+  if constexpr (is_flattened<From> && is_strided<To>) {
+    copy_elements<Choice>(owner, read_only(from.x), folded(to, from.inner), from.inner);
+  } else if constexpr (is_flattened<To> && is_strided<From>) {
+    copy_elements<Choice>(owner, folded(from, to.inner), to.x, to.inner);
+  } else if constexpr (is_flattened<To> && std::same_as<From, constant_access<value>>) {
+    copy_elements<Choice>(owner, from, to.x, to.inner);
+  } else {
+    if (is_flat(from, shape) && is_flat(to, shape)) shape = vector_extent(shape.size());
+    if constexpr (moves_bits && is_strided<To>) {
+      run<Choice>(owner,
+                  copy_job<decltype(as_words(from)), strided<word_t<value>>>{as_words(from), as_words(to), shape});
+    } else {
+      run<Choice>(owner, copy_job<From, To>{from, to, shape});
+    }
+  }
+}
+
+/// How an algorithm's output element depends on its inputs.
+enum class reads { same_position, anywhere };
+
+/// Whether writing `out` could change an element of `in` that is still to be read.
+template <class Out, class In>
+bool clobbers(const Out& out, const In& in, reads pattern) {
+  bool found = false;
+  auto each_written = [&](const region& written, placement written_at) {
+    auto each_read = [&](const region& read, placement read_at) {
+      const bool same =
+          pattern == reads::same_position && written_at.in_place && read_at.in_place && coincide(written, read);
+      found = found || (!same && may_meet(written, read));
+    };
+    in.access().walk(in.shape(), {}, each_read);
+  };
+  out.access().walk(out.shape(), {}, each_written);
+  return found;
+}
+
+/// Whether an algorithm reads what its output held before.
+enum class output_is { replaced, updated };
+
+/// Calls `write(accessor)` with the view `out`, or with a temporary that is then copied to it, so that the result is
+/// as if all `inputs` were read first. Does nothing if `out` is empty.
+template <choice Choice, output_is Use = output_is::replaced, class Out, class Write, class... Inputs>
+void write_without_overlap(call& owner, const Out& out, reads pattern, const Write& write, const Inputs&... inputs) {
+  using value = typename Out::value_type;
+  if (out.size() == 0) return;
+  auto require_distinct = [&](const region& written, placement /*at*/) {
+    require_distinct_elements(owner.name(), written);
+  };
+  out.access().walk(out.shape(), {}, require_distinct);
+
+  if constexpr (std::is_invocable_v<Write, typename Out::access_type>) {
+    if (!(clobbers(out, inputs, pattern) || ...)) return write(out.access());
+  }
+  if constexpr (sizeof...(Inputs) > 0) {
+    const scratch<value> memory(owner, out.size());
+    const strided<value> temporary{memory.data(), out.shape().cols, 1};
+    owner.took("through a temporary");
+    if constexpr (Use == output_is::updated)
+      copy_elements<Choice>(owner, read_only(out.access()), temporary, out.shape());
+    write(temporary);
+    copy_elements<Choice>(owner, read_only(temporary), out.access(), out.shape());
+  }
+}
+
+}  // namespace weft::detail

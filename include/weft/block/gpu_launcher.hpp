@@ -1,0 +1,76 @@
+// Runs a block functor on the GPU.
+#pragma once
+
+#include <cstring>
+
+#include "weft/block/context.hpp"
+#include "weft/core/call.hpp"
+#include "weft/core/cuda_check.hpp"
+
+namespace weft::detail {
+
+struct gpu_thread {
+  __device__ static int thread() { return static_cast<int>(threadIdx.x); }
+  __device__ static void sync() { __syncthreads(); }
+  __device__ static bool any(bool condition) { return __syncthreads_or(condition ? 1 : 0) != 0; }
+
+  template <class T>
+  __device__ static T shuffle(T value, int from_lane) {
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    memcpy(words, &value, sizeof(T));
+    WEFT_UNROLL
+    for (unsigned& word : words) word = __shfl_sync(~0U, word, from_lane);
+    memcpy(static_cast<void*>(&value), words, sizeof(T));
+    return value;
+  }
+
+  template <int Bytes>
+  __device__ WEFT_INLINE static void copy_async(void* to, const void* from) {
+#if __CUDA_ARCH__ >= 800
+    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
+    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;" ::"r"(address), "l"(from), "n"(Bytes) : "memory");
+#else
+    memcpy(to, from, Bytes);
+#endif
+  }
+
+  __device__ WEFT_INLINE static void wait_for_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  }
+};
+
+/// A functor may ask for registers to be rationed so that `resident_blocks` of its blocks fit on one multiprocessor.
+template <class Body>
+inline constexpr int resident_blocks_of = 1;
+template <class Body>
+  requires requires { Body::resident_blocks; }
+inline constexpr int resident_blocks_of<Body> = Body::resident_blocks;
+
+template <class Grid, class Body>
+__global__ void __launch_bounds__(Grid::threads, resident_blocks_of<Body>)
+    block_kernel(const __grid_constant__ Body body, index first_block, index grid_cols) {
+  alignas(128) extern __shared__ unsigned char shared_bytes[];
+  block_context<Grid, gpu_thread> block({}, first_block + blockIdx.x, grid_cols);
+  run_body(body, block, *reinterpret_cast<shared_t<Body>*>(shared_bytes));
+}
+
+/// Lets `kernel` have more than 48 KiB of shared memory. Throws device_error if this card has too little.
+void allow_shared_memory(const call& owner, const void* kernel, std::size_t bytes);
+
+template <class Grid, class Body>
+void launch(const call& owner, Grid grid, const Body& body) {
+  constexpr std::size_t shared_bytes = std::is_empty_v<shared_t<Body>> ? 0 : sizeof(shared_t<Body>);
+  constexpr index most_blocks = largest<int>;
+  const auto* const kernel = reinterpret_cast<const void*>(block_kernel<Grid, Body>);
+  if constexpr (shared_bytes > 48 * 1024) allow_shared_memory(owner, kernel, shared_bytes);
+  const index count = grid.rows * grid.cols;
+  for (index first = 0; first < count; first += most_blocks) {
+    void* arguments[] = {const_cast<Body*>(&body), &first, &grid.cols};
+    const auto blocks = static_cast<unsigned>(min_of(count - first, most_blocks));
+    check(cudaLaunchKernel(kernel, blocks, Grid::threads, arguments, shared_bytes, owner.stream()), owner.name());
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,41 @@
+// The product under `library`: cuBLAS where it has the types and layout, and otherwise a thread for each output.
+#pragma once
+
+#include "weft/core/product_parts.hpp"
+#include "weft/library/blas.hpp"
+#include "weft/library/pipeline.hpp"
+
+namespace weft::detail {
+
+template <class Job, class Arithmetic>
+struct product_element {
+  Job job;
+  Arithmetic math;
+
+  WEFT_DEVICE void operator()(index n) const {
+    constexpr index slice = 256;  // Slices are summed apart, which keeps a long float sum accurate.
+    const index i = n / job.shape.n;
+    const index j = n - i * job.shape.n;
+    auto total = math.zero();
+    for (index first = 0; first < job.shape.k; first += slice) {
+      auto part = math.zero();
+      const index end = min_of(job.shape.k, first + slice);
+      for (index p = first; p < end; ++p) part = add_term(math, part, job.a(i, p), job.b(p, j));
+      total = math.merge(total, part);
+    }
+    store_sum(math, total, job.adds, job.c(i, j));
+  }
+};
+
+template <class A, class B, class C, class Ring>
+void run_library(call& owner, const product_job<A, B, C, Ring>& job) {
+  using job_type = product_job<A, B, C, Ring>;
+  if constexpr (suits_blas<job_type>) {
+    if (try_blas(owner, for_blas(job))) return;
+  }
+  owner.took("thrust::for_each");
+  for_each_index(owner, job.shape.m * job.shape.n,
+                 product_element<job_type, decltype(arithmetic_of(job))>{job, arithmetic_of(job)});
+}
+
+}  // namespace weft::detail

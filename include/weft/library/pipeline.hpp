@@ -1,0 +1,39 @@
+// Runs Thrust on a call's stream.
+#pragma once
+
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/system_error.h>
+
+#include <string>
+
+#include "weft/core/call.hpp"
+#include "weft/core/errors.hpp"
+
+#ifdef WEFT_BACKEND_CUDA
+#include <thrust/system/cuda/execution_policy.h>
+
+#include "weft/core/cuda_check.hpp"
+#else
+#include <thrust/system/omp/execution_policy.h>
+#endif
+
+namespace weft::detail {
+
+/// Calls `f(n)` on the device for each n below `count`, without waiting.
+template <class F>
+void for_each_index(const call& owner, index count, const F& f) {
+  const thrust::counting_iterator<index> first(0);
+#ifdef WEFT_BACKEND_CUDA
+  try {
+    thrust::for_each_n(thrust::cuda::par_nosync.on(owner.stream()), first, count, f);
+  } catch (const thrust::system_error& failure) {
+    throw_cuda_error(static_cast<cudaError_t>(failure.code().value()), owner.name());
+  }
+#else
+  static_cast<void>(owner);
+  thrust::for_each_n(thrust::omp::par, first, count, f);
+#endif
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,39 @@
+include(cmake/dependencies.cmake)
+
+add_library(weft STATIC)
+add_library(weft::weft ALIAS weft)
+set_target_properties(weft PROPERTIES POSITION_INDEPENDENT_CODE ON)
+weft_warnings(weft)
+
+file(GLOB sources CONFIGURE_DEPENDS instances/*.cu runtime/*.cpp runtime/${WEFT_BACKEND}/*.cpp files/*.cpp)
+weft_sources(weft ${sources})
+
+target_include_directories(weft PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(weft PUBLIC cxx_std_20)
+target_link_libraries(weft PUBLIC weft::toolkit_headers Threads::Threads)
+
+if(WEFT_BACKEND STREQUAL cuda)
+  target_sources(weft PRIVATE cublas/product.cpp)
+  target_compile_definitions(weft PUBLIC WEFT_BACKEND_CUDA)
+  # CMake 3.25 drops CMAKE_CUDA_STANDARD 20, hence the flag. The other two let kernels call lambdas and std:: functors.
+  target_compile_options(weft PUBLIC
+    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>")
+  target_link_libraries(weft PUBLIC CUDA::cudart_static PRIVATE CUDA::cublas)
+else()
+  target_compile_definitions(weft PUBLIC WEFT_BACKEND_CPU THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
+  target_link_libraries(weft PUBLIC OpenMP::OpenMP_CXX)
+endif()
+
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
+configure_file(cmake/weftConfig.cmake.in weftConfig.cmake @ONLY)
+write_basic_package_version_file(weftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(TARGETS weft EXPORT weftTargets)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/weft TYPE INCLUDE)
+install(EXPORT weftTargets NAMESPACE weft:: DESTINATION ${package_dir})
+install(FILES
+  ${CMAKE_CURRENT_BINARY_DIR}/weftConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/weftConfigVersion.cmake
+  cmake/dependencies.cmake cmake/weft_sources.cmake
+  DESTINATION ${package_dir})

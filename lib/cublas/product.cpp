@@ -1,0 +1,155 @@
+// The one place that calls cuBLAS.
+#include <cublas_v2.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "../runtime/cuda/card.hpp"
+#include "weft/core/errors.hpp"
+#include "weft/library/blas.hpp"
+
+namespace weft::detail {
+namespace {
+
+void check_blas(cublasStatus_t status, const char* call) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  static_cast<void>(cudaGetLastError());
+  throw device_error(std::string(call) + ": cuBLAS failed: " + cublasGetStatusString(status));
+}
+
+/// A handle for one call, since a handle is not for two threads. Handles are kept for reuse and never destroyed.
+class leased_handle {
+ public:
+  explicit leased_handle(const char* call) : device_(card::current(call).ordinal()) {
+    {
+      const std::scoped_lock lock(shelf().mutex);
+      auto& idle = shelf().idle[device_];
+      if (!idle.empty()) {
+        handle_ = idle.back();
+        idle.pop_back();
+        return;
+      }
+      idle.reserve(idle.capacity() + 1);  // So that giving the handle back cannot fail.
+    }
+    const outside_capture scope;
+    check_blas(cublasCreate(&handle_), call);
+    // Otherwise a split product of half types may add its pieces in half.
+    check_blas(cublasSetMathMode(handle_, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), call);
+  }
+  leased_handle(const leased_handle&) = delete;
+  leased_handle& operator=(const leased_handle&) = delete;
+  ~leased_handle() {  // NOLINT(bugprone-exception-escape)
+    const std::scoped_lock lock(shelf().mutex);
+    shelf().idle[device_].push_back(handle_);
+  }
+
+  cublasHandle_t get() const { return handle_; }
+
+ private:
+  struct handles {
+    std::mutex mutex;
+    std::map<int, std::vector<cublasHandle_t>> idle;
+  };
+  static handles& shelf() {
+    static auto* const all = new handles;
+    return *all;
+  }
+
+  int device_;
+  cublasHandle_t handle_ = nullptr;
+};
+
+struct type_facts {
+  cudaDataType data;
+  cublasComputeType_t compute;
+};
+
+// The pedantic forms are deaf to the environment variables that switch on TF32 and emulation.
+type_facts facts_of(blas_type type) {
+  switch (type) {
+    case blas_type::int8: return {CUDA_R_8I, CUBLAS_COMPUTE_32I};
+    case blas_type::int32: return {CUDA_R_32I, CUBLAS_COMPUTE_32I};
+    case blas_type::half: return {CUDA_R_16F, CUBLAS_COMPUTE_32F};
+    case blas_type::bfloat16: return {CUDA_R_16BF, CUBLAS_COMPUTE_32F};
+    case blas_type::real64: return {CUDA_R_64F, CUBLAS_COMPUTE_64F};
+    case blas_type::complex32: return {CUDA_C_32F, CUBLAS_COMPUTE_32F_PEDANTIC};
+    case blas_type::complex64: return {CUDA_C_64F, CUBLAS_COMPUTE_64F};
+    default: return {CUDA_R_32F, CUBLAS_COMPUTE_32F_PEDANTIC};
+  }
+}
+
+/// 0 or 1 in the type that cuBLAS scales by. A real number reads the first of a complex pair.
+const void* scalar(blas_type input, bool one) {
+  alignas(16) static constexpr std::int32_t integers[2] = {0, 1};
+  alignas(16) static constexpr float floats[2][2] = {{0, 0}, {1, 0}};
+  alignas(16) static constexpr double doubles[2][2] = {{0, 0}, {1, 0}};
+  const int which = one ? 1 : 0;
+  if (input == blas_type::int8) return &integers[which];
+  if (input == blas_type::real64 || input == blas_type::complex64) return doubles[which];
+  return floats[which];
+}
+
+struct layout {
+  const void* data;
+  cublasOperation_t operation;
+  index leading;
+};
+
+/// A `rows` x `cols` operand as cuBLAS's column-major matrix or its transpose, if it is either.
+std::optional<layout> layout_of(const blas_operand& x, index rows, index cols) {
+  if ((x.row_stride == 1 || rows == 1) && (x.col_stride >= rows || cols == 1)) {
+    return layout{x.data, CUBLAS_OP_N, cols == 1 ? rows : x.col_stride};
+  }
+  if ((x.col_stride == 1 || cols == 1) && (x.row_stride >= cols || rows == 1)) {
+    return layout{x.data, CUBLAS_OP_T, rows == 1 ? cols : x.row_stride};
+  }
+  return std::nullopt;
+}
+
+/// The same product with every matrix transposed, which turns a row-major output into a column-major one.
+blas_product flipped(const blas_product& p) {
+  const auto flip = [](const blas_operand& x) { return blas_operand{x.data, x.col_stride, x.row_stride}; };
+  return {p.input, p.output, flip(p.b), flip(p.a), flip(p.c), {p.shape.n, p.shape.m, p.shape.k}, p.adds};
+}
+
+bool aligned_for_int8(const layout& x) {
+  return x.leading % 4 == 0 && reinterpret_cast<std::uintptr_t>(x.data) % 4 == 0;
+}
+
+}  // namespace
+
+bool try_blas(call& owner, const blas_product& product) {
+  const auto as_given = layout_of(product.c, product.shape.m, product.shape.n);
+  const blas_product p = as_given && as_given->operation == CUBLAS_OP_N ? product : flipped(product);
+  const auto [m, n, k] = p.shape;
+  const auto a = layout_of(p.a, m, k);
+  const auto b = layout_of(p.b, k, n);
+  const auto c = layout_of(p.c, m, n);
+  if (k == 0 || !a || !b || !c || c->operation != CUBLAS_OP_N) return false;
+  // Past 2^17 terms an int8 sum can overflow, and cuBLAS saturates where Weft wraps. So can any sum that is added to.
+  if (p.input == blas_type::int8 && (!aligned_for_int8(*a) || !aligned_for_int8(*b) || k >= 1 << 17 || p.adds))
+    return false;
+
+  constexpr index workspace_bytes = index{32} << 20;  // What cuBLAS asks for on Hopper.
+  const scratch<std::byte> workspace(owner, workspace_bytes);
+  const leased_handle handle(owner.name());
+  check_blas(cublasSetStream(handle.get(), owner.stream()), owner.name());
+  check_blas(cublasSetWorkspace(handle.get(), workspace.data(), workspace_bytes), owner.name());
+  const type_facts in = facts_of(p.input);
+  const cublasStatus_t status =
+      cublasGemmEx_64(handle.get(), a->operation, b->operation, m, n, k, scalar(p.input, true), a->data, in.data,
+                      a->leading, b->data, in.data, b->leading, scalar(p.input, p.adds), const_cast<void*>(c->data),
+                      facts_of(p.output).data, c->leading, in.compute, CUBLAS_GEMM_DEFAULT);
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED) return false;
+  check_blas(status, owner.name());
+  owner.took("cuBLAS");
+  return true;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,33 @@
+find_path(WEFT_BOOST_INCLUDE_DIR boost/test/included/unit_test.hpp REQUIRED HINTS ENV CPLUS_INCLUDE_PATH)
+set(WEFT_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Real inputs; tests that read them skip without it")
+
+add_library(test_runner STATIC main.cpp)
+target_include_directories(test_runner SYSTEM PUBLIC ${WEFT_BOOST_INCLUDE_DIR})
+target_link_libraries(test_runner PUBLIC weft::weft)
+weft_warnings(test_runner)
+
+# One program for each file. Those named gpu_* need the cuda back end, and kernel_* are what ThreadSanitizer runs.
+add_custom_target(kernel_tests)
+file(GLOB files CONFIGURE_DEPENDS *.cpp *.cu)
+list(FILTER files EXCLUDE REGEX "/main.cpp$")
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM name)
+  if(name MATCHES "^gpu_" AND WEFT_BACKEND STREQUAL cpu)
+    continue()
+  endif()
+  add_executable(test_${name})
+  weft_sources(test_${name} ${file})
+  target_link_libraries(test_${name} PRIVATE test_runner)
+  weft_warnings(test_${name})
+  if(WEFT_BACKEND STREQUAL cpu AND CMAKE_BUILD_TYPE STREQUAL Release)
+    target_compile_options(test_${name} PRIVATE -O1)  # These take longer to compile than to run.
+  endif()
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES
+    SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS unit
+    ENVIRONMENT "WEFT_TEST_DATA=${WEFT_TEST_DATA};NVIDIA_TF32_OVERRIDE=1;OMP_WAIT_POLICY=passive")
+  if(name MATCHES "^kernel_")
+    add_dependencies(kernel_tests test_${name})
+    set_property(TEST ${name} APPEND PROPERTY LABELS kernels)
+  endif()
+endforeach()
