@@ -1,0 +1,28 @@
+# Runs PROGRAM, on the file INPUT if there is one. It must exit with STATUS, and its output must end with the text of the
+# file EXPECTED. A time matches "# ms". PROBE is which_device.
+execute_process(COMMAND "${PROBE}" RESULT_VARIABLE probed OUTPUT_QUIET)
+if(probed EQUAL 77 AND NOT DEFINED ENV{WEFT_REQUIRE_GPU})
+  message("Skipped: there is no GPU.")
+  return()
+elseif(NOT probed EQUAL 0)
+  message(FATAL_ERROR "No device can be used.")
+elseif(INPUT AND NOT EXISTS "${INPUT}")
+  message("Skipped: there is no ${INPUT}.")
+  return()
+endif()
+
+execute_process(COMMAND "${PROGRAM}" ${INPUT} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE errors)
+message("${output}${errors}")
+if(NOT status STREQUAL STATUS)
+  message(FATAL_ERROR "The exit status was ${status}, and not ${STATUS}.")
+elseif(NOT STATUS EQUAL 0)
+  set(output "${errors}")
+endif()
+
+file(READ "${EXPECTED}" expected)
+string(REGEX REPLACE " +[0-9]+\\.[0-9]+ ms" " # ms" output "${output}")
+string(FIND "${output}<end>" "${expected}<end>" at)
+if(at EQUAL -1)
+  message("Expected:\n${expected}")
+  message(FATAL_ERROR "The output is not what was expected.")
+endif()
