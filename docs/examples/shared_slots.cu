@@ -2,7 +2,7 @@
 //
 // The mistakes: taking `__shared__ int s[5]` to be five ints for each thread, when the whole block shares them, and
 // writing `s[10]`. A per_thread has room for every thread, and block.own() gives a thread its own slots.
-// `mine.template get<10>()` fails to compile with any compiler. A literal `mine[10]` fails to compile under optimising
+// `weft::get<10>(mine)` fails to compile with any compiler. A literal `mine[10]` fails to compile under optimising
 // g++, and is reported at run time in checked builds.
 #include <exception>
 #include <iostream>

@@ -14,8 +14,9 @@ template <policy P, int ThreadRows, int ThreadCols, class Body>
 void for_each_block(const P& policy, grid<ThreadRows, ThreadCols> grid, const Body& body) {
   static_assert(WEFT_COMPILES_KERNELS || detail::never<Body>,
                 "weft: for_each_block compiles a kernel; use nvcc for this file (name it .cu)");
-  detail::call owner("for_each_block", policy, {{grid.rows, grid.cols}});
-  detail::require_possible("for_each_block", {grid.rows, grid.cols});
+  const detail::extent shape{grid.rows, grid.cols};
+  detail::call owner("for_each_block", policy, {shape});
+  detail::require_possible("for_each_block", shape);
   owner.took("block kernel");
   if constexpr (WEFT_COMPILES_KERNELS) launch(owner, grid, body);
 }

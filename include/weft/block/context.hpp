@@ -165,12 +165,18 @@ class block_context {
     detail::copy_aligned<N>(to, packet.values);
   }
 
-  /// Starts a copy of N values from device memory to shared memory: 4, 8 or 16 bytes, aligned to their size.
-  template <int N = 1, class T>
+  /// Starts a copy of one value from device memory to shared memory: 4, 8 or 16 bytes, aligned to its size.
+  template <class T>
   WEFT_DEVICE WEFT_INLINE void copy_async(T* to, const T* from) const {
-    constexpr int bytes = N * static_cast<int>(sizeof(T));
-    static_assert(bytes == 4 || bytes == 8 || bytes == 16, "weft: an asynchronous copy moves 4, 8 or 16 bytes");
-    machine_.template copy_async<bytes>(to, from);
+    static_assert(sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16, "weft: this copy moves 4, 8 or 16 bytes");
+    machine_.template copy_async<sizeof(T)>(to, from);
+  }
+
+  /// Starts a copy of 16 bytes from device memory to shared memory. Both addresses must be multiples of 16.
+  template <class T>
+  WEFT_DEVICE WEFT_INLINE void copy_async_wide(T* to, const T* from) const {
+    static_assert(16 % sizeof(T) == 0, "weft: 16 bytes must be a whole number of values");
+    machine_.template copy_async<16>(to, from);
   }
 
   /// Waits for this thread's copies. Other threads see them after the next sync().

@@ -41,12 +41,6 @@ class tile {
   WEFT_INDEXING T& operator()(index row, index col) { return values_[offset(row, col)]; }
   WEFT_INDEXING const T& operator()(index row, index col) const { return values_[offset(row, col)]; }
 
-  /// The element at a constant position, which does not compile if it is out of range.
-  template <int Row, int Col>
-  WEFT_DEVICE T& get() {
-    return (*this)(detail::constant_index<Row, Rows>(), detail::constant_index<Col, Cols>());
-  }
-
   /// The first element, aligned to 16 bytes. Rows are `pitch` elements apart.
   WEFT_DEVICE T* data() { return values_.values; }
   WEFT_DEVICE const T* data() const { return values_.values; }
@@ -77,12 +71,6 @@ class thread_slots {
     return first_[static_cast<int>(slot) * Threads];
   }
 
-  /// The slot with a constant number, which does not compile if it is out of range.
-  template <int Slot>
-  WEFT_DEVICE T& get() const {
-    return (*this)[detail::constant_index<Slot, N>()];
-  }
-
  private:
   T* first_;
 };
@@ -101,6 +89,18 @@ class per_thread {
  private:
   tile<T, N, Threads> values_;  // Neighbouring threads are in neighbouring banks.
 };
+
+/// The element at a constant position, which does not compile if it is out of range.
+template <int Row, int Col, class T, int Rows, int Cols, int Padding>
+WEFT_DEVICE T& get(tile<T, Rows, Cols, Padding>& from) {
+  return from(detail::constant_index<Row, Rows>(), detail::constant_index<Col, Cols>());
+}
+
+/// The slot with a constant number, which does not compile if it is out of range.
+template <int Slot, class T, int N, int Threads>
+WEFT_DEVICE T& get(thread_slots<T, N, Threads> from) {
+  return from[detail::constant_index<Slot, N>()];
+}
 
 }  // namespace weft
 

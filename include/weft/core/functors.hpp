@@ -51,7 +51,12 @@ WEFT_WRAPPING_FUNCTOR(multiplies, *);
 struct divides {
   template <class A, class B>
   WEFT_DEVICE constexpr auto operator()(const A& a, const B& b) const {
-    return beside<B>(a) / beside<A>(b);
+    using result = decltype(beside<B>(a) / beside<A>(b));
+    if constexpr (std::is_arithmetic_v<result> && real_number<A> && real_number<B>) {
+      return static_cast<result>(a) / static_cast<result>(b);
+    } else {
+      return a / b;
+    }
   }
 };
 

@@ -63,7 +63,7 @@ struct mapped_access {
 
 /// The view of `f` over input views of one shape. `call` names the caller in errors.
 template <class F, class First, class... Rest>
-auto zip_views(const char* call, const F& f, const First& first, const Rest&... rest) {
+auto zip_views([[maybe_unused]] const char* call, const F& f, const First& first, const Rest&... rest) {
   static_assert(((Rest::rank == First::rank) && ...),
                 "weft: a vector and a matrix cannot be zipped; use views::repeat_rows or views::repeat_cols");
   (require_same_shape(call, {"the first operand", first.shape()}, {"another", rest.shape()}), ...);

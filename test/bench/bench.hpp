@@ -1,0 +1,39 @@
+// The benchmark's frame: groups of races, each of which times its contenders in turn and prints one line.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "weft/core/config.hpp"
+
+namespace bench {
+
+using weft::index;
+
+struct contender {
+  std::string name;
+  std::function<void()> run;            ///< Queues the work on the default stream.
+  std::function<bool()> is_right = {};  ///< Checks what a run left behind.
+};
+
+/// What one run does, and the unit that its rate is given in.
+struct work {
+  double amount;
+  const char* unit;
+};
+
+inline work operations(double count) { return {count * 1e-12, "Top/s"}; }
+inline work bytes(double count) { return {count * 1e-9, "GB/s"}; }
+
+/// Times the contenders, checks them, prints a line, and adds rows to the CSV. Returns their median milliseconds.
+/// Each round times every contender once with CUDA events, so that all see the same clocks.
+std::vector<double> race(const std::string& job, const std::string& shape, work size,
+                         const std::vector<contender>& field);
+
+/// Registers a group under the name that selects it on the command line.
+struct group {
+  group(const char* name, void (*run)());
+};
+
+}  // namespace bench

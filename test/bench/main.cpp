@@ -1,0 +1,121 @@
+// Usage: weft_bench [--csv FILE] [GROUP...]. Runs the named groups, or all, and fails if any result is wrong.
+#include <algorithm>
+#include <cstdio>
+#include <fstream>
+#include <map>
+#include <stdexcept>
+
+#include "bench.hpp"
+#include "weft/core/cuda_check.hpp"
+#include "weft/core/device.hpp"
+
+namespace bench {
+namespace {
+
+struct run_state {
+  std::map<std::string, void (*)()> groups;
+  std::string group;
+  std::ofstream csv;
+  int wrong = 0;
+};
+
+run_state& state() {
+  static run_state only;
+  return only;
+}
+
+void check(cudaError_t status) { weft::detail::check(status, "bench"); }
+
+double time_once(const std::function<void()>& run) {
+  const auto make_event = [] {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event));
+    return event;
+  };
+  static cudaEvent_t start = make_event();
+  static cudaEvent_t stop = make_event();
+  check(cudaEventRecord(start));
+  run();
+  check(cudaEventRecord(stop));
+  check(cudaEventSynchronize(stop));
+  check(cudaGetLastError());
+  float ms = 0;
+  check(cudaEventElapsedTime(&ms, start, stop));
+  return ms;
+}
+
+/// From 3 to 1001 rounds, in about 40 ms for each contender. Each round starts one further on.
+std::vector<double> medians(const std::vector<contender>& field) {
+  std::vector<std::vector<double>> times(field.size());
+  double spent = 0;
+  for (std::size_t round = 0; round < 3 || (round < 1001 && spent < 40.0 * static_cast<double>(field.size()));
+       ++round) {
+    for (std::size_t n = 0; n < field.size(); ++n) {
+      const std::size_t next = (round + n) % field.size();
+      spent += times[next].emplace_back(time_once(field[next].run));
+    }
+  }
+  std::vector<double> result;
+  for (auto& runs : times) {
+    std::ranges::sort(runs);
+    result.push_back(runs[runs.size() / 2]);
+  }
+  return result;
+}
+
+}  // namespace
+
+group::group(const char* name, void (*run)()) { state().groups[name] = run; }
+
+std::vector<double> race(const std::string& job, const std::string& shape, work size,
+                         const std::vector<contender>& field) {
+  std::vector<bool> right;
+  for (const contender& c : field) {
+    time_once(c.run);  // The warm-up.
+    right.push_back(!c.is_right || c.is_right());
+  }
+  std::vector<double> ms = medians(field);
+  std::printf("%-22s %-18s", job.c_str(), shape.c_str());
+  for (std::size_t n = 0; n < field.size(); ++n) {
+    const double rate = size.amount / ms[n] * 1e3;
+    std::printf(" | %s %.4g", field[n].name.c_str(), rate);
+    if (ms[n] < 0.05) std::printf(" (%.2f us)", ms[n] * 1e3);
+    if (!right[n]) std::printf(" WRONG");
+    state().wrong += right[n] ? 0 : 1;
+    state().csv << state().group << ',' << job << ',' << shape << ',' << field[n].name << ',' << ms[n] << ',' << rate
+                << ',' << size.unit << '\n';
+  }
+  std::printf(" %s\n", size.unit);
+  std::fflush(stdout);
+  return ms;
+}
+
+}  // namespace bench
+
+int main(int argc, char** argv) try {
+  bench::run_state& state = bench::state();
+  std::vector<std::string> wanted(argv + 1, argv + argc);
+  if (wanted.size() >= 2 && wanted[0] == "--csv") {
+    state.csv.open(wanted[1]);
+    if (!state.csv) throw std::runtime_error("cannot write " + wanted[1]);
+    wanted.erase(wanted.begin(), wanted.begin() + 2);
+  }
+  std::string known;
+  for (const auto& [name, run] : state.groups) known.append(" ").append(name);
+  for (const std::string& name : wanted) {
+    if (!state.groups.contains(name))
+      throw std::runtime_error(std::string("there is no group ").append(name).append("; there are").append(known));
+  }
+  std::printf("%s\n", weft::device_name().c_str());
+  state.csv << "group,job,shape,contender,ms,rate,unit\n";
+  for (const auto& [name, run] : state.groups) {
+    if (!wanted.empty() && std::ranges::find(wanted, name) == wanted.end()) continue;
+    state.group = name;
+    std::printf("\n%s\n", name.c_str());
+    run();
+  }
+  return state.wrong == 0 ? 0 : 1;
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "weft_bench: %s\n", failure.what());
+  return 1;
+}

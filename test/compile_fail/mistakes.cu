@@ -1,0 +1,69 @@
+// Mistakes that must not compile. CMakeLists.txt switches each on in turn, and names the words its error must hold.
+#include <vector>
+
+#include "weft/algorithms/copy.hpp"
+#include "weft/algorithms/for_each_block.hpp"
+#include "weft/algorithms/matmul.hpp"
+#include "weft/algorithms/reduce.hpp"
+#include "weft/algorithms/transform.hpp"
+#include "weft/views/operators.hpp"
+
+struct kernel {
+  struct shared {
+    weft::per_thread<int, 5, 128> slots;
+#ifdef TILE_TOO_LARGE
+    weft::tile<double, 256, 256> tile;
+#else
+    weft::tile<int, 4, 4> tile;
+#endif
+  };
+
+  template <class Block>
+  WEFT_HOST_DEVICE void operator()(Block& block, shared& s) const {
+    block.own(s.slots)[4] = weft::get<3, 3>(s.tile);
+#if defined(CONSTANT_SLOT)
+    weft::get<10>(block.own(s.slots)) = 1;
+#elif defined(CONSTANT_TILE_INDEX)
+    weft::get<0, 4>(s.tile) = 1;
+#elif defined(LITERAL_SLOT)
+    block.own(s.slots)[10] = 1;
+#endif
+  }
+};
+
+struct takes_two {
+  WEFT_HOST_DEVICE float operator()(float x, float y) const { return x + y; }
+};
+
+struct host_only {
+  float operator()(float x) const { return x; }
+};
+
+void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vector<float>& v) {
+#if defined(HOST_VECTOR)
+  (void)weft::reduce(std::vector<float>(3));
+#elif defined(HOST_ARRAY)
+  float host[4][4] = {};
+  weft::copy(m, host);
+#elif defined(HOST_IN_A_VIEW)
+  (void)(v + std::vector<float>(3));
+#elif defined(WRONG_RANK)
+  weft::copy(m, v);
+#elif defined(READ_ONLY_OUTPUT)
+  weft::copy(m, m * 2);
+#elif defined(WRONG_SIGNATURE)
+  (void)weft::transform(v, takes_two{});
+#elif defined(MODULAR_FLOATS)
+  (void)weft::matmul(m, m, weft::modular{7});
+#elif defined(WRONG_THREAD_COUNT)
+  weft::for_each_block(weft::blocks<64>(1), kernel{});
+#elif defined(LAMBDA_WITHOUT_NVCC)
+  (void)weft::transform(v, [](float x) { return x; });
+#elif defined(LAMBDA_WITHOUT_RETURN_TYPE)
+  (void)weft::transform(v, [] __device__(float x) { return x; });
+#elif defined(HOST_ONLY_FUNCTOR)
+  (void)weft::transform(v, host_only{});
+#elif WEFT_COMPILES_KERNELS
+  weft::for_each_block(weft::blocks<128>(1), kernel{});
+#endif
+}

@@ -1,0 +1,61 @@
+// Sizes past the limits of 32-bit indices and of a grid's second dimension.
+#include "gpu_support.hpp"
+#include "weft/algorithms/fill.hpp"
+#include "weft/algorithms/matmul.hpp"
+#include "weft/algorithms/reduce.hpp"
+#include "weft/views/submatrix.hpp"
+#include "weft/views/transpose.hpp"
+
+namespace {
+
+using support::policies;
+namespace views = weft::views;
+
+bool has_room(boost::unit_test::test_unit_id /*test*/) {
+  return weft::detail::memory_capacity() > std::size_t{30} << 30;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(past_32_bits, *boost::unit_test::precondition(has_room))
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(every_element_is_filled_copied_and_summed, Policy, policies) {
+  for (const weft::index n : {(weft::index{1} << 31) + 9, (weft::index{1} << 32) + 10}) {
+    weft::vector<std::int8_t> v(n);
+    weft::vector<std::int8_t> copy(n);
+    weft::fill(Policy{}, v, 1);
+    weft::copy(Policy{}, v, copy);
+    BOOST_TEST(weft::reduce(Policy{}, copy) == n);
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_product_writes_a_huge_output, Policy, policies) {
+  constexpr weft::index n = 65600;
+  weft::matrix<int> c(n, n);
+  weft::matmul(Policy{}, weft::matrix<int>(n, 2, 1), weft::matrix<int>(2, n, 3), c);
+  BOOST_TEST(weft::reduce(Policy{}, c) == 6 * n * n);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_product_reads_a_huge_operand, Policy, policies) {
+  constexpr weft::index n = 65600;
+  weft::matrix<std::int8_t> a(n, n, 1);
+  weft::fill(views::row(a, n - 1), 2);
+  for (const weft::index cols : {1, 3}) {
+    const weft::matrix<std::int8_t> b(n, cols, 1);
+    BOOST_TEST(weft::reduce(weft::matmul(Policy{}, a, b)) == (n + 1) * n * cols);
+    BOOST_TEST(weft::reduce(weft::matmul(Policy{}, views::transpose(a), b)) == (n + 1) * n * cols);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(three_million_rows_meet_no_grid_limit, Policy, policies) {
+  constexpr weft::index n = 3000000;
+  const auto host = support::tabulate(n, 2, [](auto i, auto j) { return static_cast<int>(i % 1000 + j); });
+  const auto tall = host.on_device();
+  weft::matrix<int> flat(2, n);
+  weft::copy(Policy{}, views::transpose(tall), flat);
+  BOOST_TEST(weft::to_host(flat) == support::tabulate(2, n, [&](auto j, auto i) { return host(i, j); }).values);
+  const auto swapped = weft::matmul(Policy{}, tall, weft::matrix<int>{{0, 1}, {1, 0}});
+  BOOST_TEST(weft::to_host(swapped) == support::tabulate(n, 2, [&](auto i, auto j) { return host(i, 1 - j); }).values);
+}

@@ -1,0 +1,156 @@
+// Streams, graphs and host threads.
+#include <chrono>
+#include <future>
+#include <thread>
+
+#include "gpu_support.hpp"
+#include "weft/algorithms/fill.hpp"
+#include "weft/algorithms/matmul.hpp"
+#include "weft/algorithms/reduce.hpp"
+#include "weft/views/transpose.hpp"
+
+namespace {
+
+using support::check;
+using support::policies;
+namespace views = weft::views;
+
+/// Holds up a stream, so that anything not ordered after it runs first.
+void keep_busy(cudaStream_t stream) {
+  check(cudaLaunchHostFunc(stream, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }, nullptr));
+}
+
+/// Holds up a stream until it is opened. It opens by itself in the end, so that a call that waits fails and does not
+/// hang.
+class gate {
+ public:
+  explicit gate(cudaStream_t stream) : stream_(stream) {
+    check(cudaLaunchHostFunc(
+        stream, [](void* self) { static_cast<gate*>(self)->opened_.wait_for(std::chrono::seconds(20)); }, this));
+  }
+  gate(const gate&) = delete;
+  gate& operator=(const gate&) = delete;
+  ~gate() {
+    open_.set_value();
+    static_cast<void>(cudaStreamSynchronize(stream_));
+  }
+
+ private:
+  cudaStream_t stream_;
+  std::promise<void> open_;
+  std::future<void> opened_ = open_.get_future();
+};
+
+/// Calls that between them take cuBLAS, scratch memory, a temporary, and each kind of kernel.
+struct mixed_calls {
+  static constexpr int n = 512;
+  static constexpr int k = 20000;
+  weft::matrix<float> square{n, n};
+  weft::matrix<int> flat{8, k};
+  weft::matrix<int> gram{8, 8};
+  weft::matrix<float> seed{n, n};
+
+  template <class Policy>
+  void queue(Policy policy) {
+    weft::copy(policy, seed, square);
+    weft::matmul(policy, square, square, square);
+    weft::fill(policy, flat, 2);
+    weft::matmul(policy, flat, views::transpose(flat), gram);
+  }
+
+  bool is_right_for(float value) const {
+    return weft::to_host(square) == std::vector<float>(n * n, value * value * n) &&
+           weft::to_host(gram) == std::vector<int>(64, 4 * k);
+  }
+};
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(work_is_ordered_on_a_busy_stream, Policy, policies) {
+  const support::stream stream;
+  weft::vector<int> v(100000);
+  keep_busy(stream);
+  weft::fill(Policy{}.on(stream), v, 3);
+  BOOST_TEST(weft::reduce(Policy{}.on(stream), v) == 300000);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(reading_and_copying_wait_for_any_stream, Policy, policies) {
+  weft::matrix<int> m(1, 2);
+  const auto fill_late = [&](int value) {
+    const support::stream gone_before_the_read;
+    keep_busy(gone_before_the_read);
+    weft::fill(Policy{}.on(gone_before_the_read), weft::matrix_view<int>(m), value);
+  };
+  fill_late(1);
+  CHECK_ELEMENTS(m, {1, 1});
+  fill_late(2);
+  CHECK_ELEMENTS(weft::matrix<int>(m), {2, 2});
+  fill_late(3);
+  CHECK_ELEMENTS(views::transpose(m), {3, 3});
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(memory_given_up_is_not_reused_too_soon, Policy, policies) {
+  const support::stream stream;
+  weft::vector<int> out(1 << 20);
+  keep_busy(stream);
+  weft::copy(Policy{}.on(stream), weft::vector<int>(1 << 20, 5), out);
+  const weft::vector<int> would_take_its_place(1 << 20, 6);
+  BOOST_TEST(weft::reduce(Policy{}.on(stream), out) == 5 << 20);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_returned_result_is_ready_for_any_stream, Policy, policies) {
+  const support::stream stream;
+  const weft::matrix<int> ones(64, 64, 1);
+  keep_busy(stream);
+  const auto c = weft::matmul(Policy{}.on(stream), ones, ones);
+  BOOST_TEST(weft::reduce(c) == 64 * 64 * 64);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(calls_with_an_output_do_not_wait, Policy, policies) {
+  const support::stream stream;
+  mixed_calls calls;
+  weft::fill(calls.seed, 2);
+  weft::synchronize();
+  calls.queue(Policy{}.on(stream));  // CUDA may wait when it first loads a kernel.
+  {
+    const gate closed(stream);
+    calls.queue(Policy{}.on(stream));
+    BOOST_TEST(cudaStreamQuery(stream) == cudaErrorNotReady);
+  }
+  BOOST_TEST(calls.is_right_for(2));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(calls_replay_from_a_graph_on_new_data, Policy, policies) {
+  for (const unsigned flags : {cudaStreamNonBlocking, cudaStreamDefault}) {
+    const support::stream stream(flags);
+    mixed_calls calls;
+    weft::vector<int> dropped_while_capturing(100);
+    const support::graph graph(stream, [&] {
+      calls.queue(Policy{}.on(stream));
+      dropped_while_capturing = weft::vector<int>();
+    });
+    for (const float value : {1.0F, 3.0F}) {
+      weft::fill(weft::automatic.on(stream), calls.seed, value);
+      graph.replay();
+      BOOST_TEST(calls.is_right_for(value));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(threads_on_their_own_streams_do_not_mix, Policy, policies) {
+  const auto work = [](float value) {
+    const support::stream stream;
+    bool right = true;
+    for (int round = 0; round < 20; ++round) {
+      mixed_calls calls;
+      weft::fill(Policy{}.on(stream), calls.seed, value);
+      calls.queue(Policy{}.on(stream));
+      right = right && calls.is_right_for(value);
+    }
+    return right;
+  };
+  auto first = std::async(std::launch::async, work, 1.0F);
+  auto second = std::async(std::launch::async, work, 2.0F);
+  BOOST_TEST(first.get());
+  BOOST_TEST(second.get());
+}
