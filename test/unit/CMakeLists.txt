@@ -4,6 +4,7 @@ set(WEFT_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Real input
 add_library(test_runner STATIC main.cpp)
 target_include_directories(test_runner SYSTEM PUBLIC ${WEFT_BOOST_INCLUDE_DIR})
 target_link_libraries(test_runner PUBLIC weft::weft)
+target_compile_definitions(test_runner PUBLIC BOOST_PP_VARIADICS=1)  # Boost 1.74 thinks that nvcc has none.
 target_compile_options(test_runner PRIVATE -O0)
 weft_warnings(test_runner)
 

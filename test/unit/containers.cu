@@ -118,6 +118,7 @@ BOOST_AUTO_TEST_CASE(unusable_pointers_are_refused) {
   if (support::on_gpu) {
     std::vector<int> host(4);
     BOOST_CHECK_EXCEPTION(weft::matrix_view<int>(host.data(), 2, 2), weft::value_error, says("host memory"));
+    BOOST_CHECK_EXCEPTION(weft::vector_view<int>{v}[0], weft::value_error, says("to_host"));
   }
 }
 

@@ -35,12 +35,12 @@ auto plus_one() {
   return local + 1;
 }
 
-auto squares_of(const weft::vector<int>& v) {
+weft::vector<int> squares_of(const weft::vector<int>& v) {
   return v | views::transform([] WEFT_HOST_DEVICE(int x) { return x * x; });
 }
 
 #ifdef __CUDACC__
-auto halves_of(const weft::vector<int>& v) {
+weft::vector<float> halves_of(const weft::vector<int>& v) {
   return views::transform(v, [] __device__(int x) -> float { return static_cast<float>(x) / 2; });
 }
 #endif

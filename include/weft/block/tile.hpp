@@ -14,7 +14,7 @@ namespace detail {
   if (__builtin_constant_p(at) && ((at) < 0 || (at) >= (size))) ::weft::detail::constant_index_out_of_range()
 #else
 // nvcc cannot tell a literal argument from a variable, so there only get<>() is checked at compile time.
-#define WEFT_INDEXING WEFT_DEVICE WEFT_INLINE
+#define WEFT_INDEXING WEFT_HOST_DEVICE WEFT_INLINE
 #define WEFT_REJECT_CONSTANT(at, size) static_cast<void>(0)
 #endif
 
@@ -42,8 +42,8 @@ class tile {
   WEFT_INDEXING const T& operator()(index row, index col) const { return values_[offset(row, col)]; }
 
   /// The first element, aligned to 16 bytes. Rows are `pitch` elements apart.
-  WEFT_DEVICE T* data() { return values_.values; }
-  WEFT_DEVICE const T* data() const { return values_.values; }
+  WEFT_HOST_DEVICE T* data() { return values_.values; }
+  WEFT_HOST_DEVICE const T* data() const { return values_.values; }
 
  private:
   WEFT_INDEXING static int offset(index row, index col) {
@@ -61,7 +61,7 @@ class tile {
 template <class T, int N, int Threads>
 class thread_slots {
  public:
-  WEFT_DEVICE explicit thread_slots(T* first) : first_(first) {}
+  WEFT_HOST_DEVICE explicit thread_slots(T* first) : first_(first) {}
 
   WEFT_HOST_DEVICE static constexpr int size() { return N; }
 
@@ -92,13 +92,13 @@ class per_thread {
 
 /// The element at a constant position, which does not compile if it is out of range.
 template <int Row, int Col, class T, int Rows, int Cols, int Padding>
-WEFT_DEVICE T& get(tile<T, Rows, Cols, Padding>& from) {
+WEFT_HOST_DEVICE T& get(tile<T, Rows, Cols, Padding>& from) {
   return from(detail::constant_index<Row, Rows>(), detail::constant_index<Col, Cols>());
 }
 
 /// The slot with a constant number, which does not compile if it is out of range.
 template <int Slot, class T, int N, int Threads>
-WEFT_DEVICE T& get(thread_slots<T, N, Threads> from) {
+WEFT_HOST_DEVICE T& get(thread_slots<T, N, Threads> from) {
   return from[detail::constant_index<Slot, N>()];
 }
 

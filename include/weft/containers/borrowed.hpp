@@ -5,6 +5,7 @@
 
 #include "weft/containers/storage.hpp"
 #include "weft/core/bounds.hpp"
+#include "weft/core/errors.hpp"
 #include "weft/core/region.hpp"
 
 namespace weft {
@@ -24,8 +25,11 @@ strided<T> borrow(const char* call, T* data, extent shape, index row_stride, ind
 }
 
 template <class T>
-WEFT_HOST_DEVICE constexpr void require_kernel_code() {
+WEFT_HOST_DEVICE void require_kernel_code() {
   static_assert(WEFT_COMPILES_KERNELS || never<T>, "weft: only kernels can read device memory; use weft::to_host");
+#if defined(WEFT_BACKEND_CUDA) && !defined(__CUDA_ARCH__)
+  throw value_error("view: only kernels can read device memory; use weft::to_host");
+#endif
 }
 
 }  // namespace detail
@@ -53,7 +57,7 @@ class vector_view {
   WEFT_HOST_DEVICE T* data() const { return access_.data; }
 
   /// An element, for use inside a kernel.
-  WEFT_DEVICE T& operator[](index i) const {
+  WEFT_HOST_DEVICE T& operator[](index i) const {
     detail::require_kernel_code<T>();
     WEFT_CHECK_INDEX("vector_view", i, size_);
     return access_(0, i);
@@ -95,7 +99,7 @@ class matrix_view {
   WEFT_HOST_DEVICE T* data() const { return access_.data; }
 
   /// An element, for use inside a kernel.
-  WEFT_DEVICE T& operator()(index row, index col) const {
+  WEFT_HOST_DEVICE T& operator()(index row, index col) const {
     detail::require_kernel_code<T>();
     WEFT_CHECK_INDEX("matrix_view row", row, rows_);
     WEFT_CHECK_INDEX("matrix_view column", col, cols_);

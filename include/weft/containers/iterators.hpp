@@ -28,7 +28,7 @@ template <class X>
 struct nth_element {
   flattened_access<X> x;
 
-  WEFT_HOST_DEVICE decltype(auto) operator()(index n) const { return x(0, n); }
+  WEFT_DEVICE reference_t<X> operator()(index n) const { return x(0, n); }
 };
 
 }  // namespace detail

@@ -59,8 +59,12 @@ inline constexpr bool is_strided = false;
 template <class T>
 inline constexpr bool is_strided<strided<T>> = true;
 
+/// What an accessor returns. Accessors spell it out: to the host compiler, nvcc shows a deduced return type as void.
 template <class X>
-concept writable_access = std::is_same_v<decltype(std::declval<const X&>()(index{}, index{})), typename X::value_type&>;
+using reference_t = decltype(std::declval<const X&>()(index{}, index{}));
+
+template <class X>
+concept writable_access = std::is_same_v<reference_t<X>, typename X::value_type&>;
 
 /// `x` as an input. Dropping write access keeps one instance of each kernel for const and mutable memory.
 template <class X>
@@ -95,7 +99,7 @@ struct transposed_access {
 
   X x;
 
-  WEFT_DEVICE WEFT_INLINE decltype(auto) operator()(index row, index col) const { return x(col, row); }
+  WEFT_DEVICE WEFT_INLINE reference_t<X> operator()(index row, index col) const { return x(col, row); }
 
   template <class Visit>
   void walk(extent shape, placement where, Visit& visit) const {
@@ -150,7 +154,7 @@ struct flattened_access {
   extent inner;
   bool flat;  ///< is_flat(x, inner), which saves a division for each element.
 
-  WEFT_DEVICE WEFT_INLINE decltype(auto) operator()(index /*row*/, index n) const {
+  WEFT_DEVICE WEFT_INLINE reference_t<X> operator()(index /*row*/, index n) const {
     const index row = flat ? 0 : n / inner.cols;
     return x(row, n - row * inner.cols);
   }

@@ -11,7 +11,7 @@ namespace weft::detail {
 
 /// Reports the index and the extent if `at` is outside [0, size): the `cpu` back end throws value_error, and a GPU
 /// prints the same words and stops the kernel.
-WEFT_DEVICE WEFT_INLINE void require_index(const char* what, index at, index size) {
+WEFT_HOST_DEVICE WEFT_INLINE void require_index(const char* what, index at, index size) {
   if (at >= 0 && at < size) return;
 #ifdef __CUDA_ARCH__
   printf("%s: index %lld is outside the extent %lld\n", what, static_cast<long long>(at), static_cast<long long>(size));

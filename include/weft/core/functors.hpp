@@ -163,11 +163,17 @@ struct checked_result {
   static_assert(!__nv_is_extended_device_lambda_closure_type(F) ||
                     __nv_is_extended_device_lambda_with_preserved_return_type(F),
                 "weft: a __device__ lambda must state its return type, as in [] __device__ (float x) -> float {...}");
+  // The stand-in that nvcc gives the host compiler for such a lambda has no const call operator.
+  using callee = std::conditional_t<__nv_is_extended_device_lambda_closure_type(F), F&, const F&>;
+#else
+  using callee = const F&;
 #endif
   static_assert(
-      std::is_invocable_v<const F&, const Args&...>,
+      std::is_invocable_v<callee, const Args&...>,
       "weft: the functor cannot be called with these elements; check its parameters, and make operator() const");
-  using type = std::remove_cvref_t<std::invoke_result_t<const F&, const Args&...>>;
+  using type = std::remove_cvref_t<std::invoke_result_t<callee, const Args&...>>;
+  static_assert(!std::is_void_v<type>,
+                "weft: the functor must return a value, and state its type if it is __device__ only");
 };
 
 /// What a user's functor returns for these elements.

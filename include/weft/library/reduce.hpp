@@ -48,7 +48,7 @@ void fold_in_rounds(const call& owner, const Source& source, index count, const 
 template <class Source>
 struct element_at {
   Source source;
-  WEFT_HOST_DEVICE auto operator()(index n) const { return source(0, n); }
+  WEFT_HOST_DEVICE reference_t<Source> operator()(index n) const { return source(0, n); }
 };
 
 template <class Fold>

@@ -24,7 +24,7 @@ struct remapped_access {
   extent inner;
   affine_map map;
 
-  WEFT_DEVICE WEFT_INLINE decltype(auto) operator()(index row, index col) const {
+  WEFT_DEVICE WEFT_INLINE reference_t<X> operator()(index row, index col) const {
     return x(map.origin.row + row * map.down.row + col * map.across.row,
              map.origin.col + row * map.down.col + col * map.across.col);
   }
