@@ -26,7 +26,7 @@ void check_blas(cublasStatus_t status, const char* call) {
 /// A handle for one call, since a handle is not for two threads. Handles are kept for reuse and never destroyed.
 class leased_handle {
  public:
-  explicit leased_handle(const char* call) : device_(card::current(call).ordinal()) {
+  explicit leased_handle(const char* call) : device_(&card::current(call)) {
     {
       const std::scoped_lock lock(shelf().mutex);
       auto& idle = shelf().idle[device_];
@@ -54,14 +54,14 @@ class leased_handle {
  private:
   struct handles {
     std::mutex mutex;
-    std::map<int, std::vector<cublasHandle_t>> idle;
+    std::map<const card*, std::vector<cublasHandle_t>> idle;
   };
   static handles& shelf() {
     static auto* const all = new handles;
     return *all;
   }
 
-  int device_;
+  const card* device_;
   cublasHandle_t handle_ = nullptr;
 };
 

@@ -69,6 +69,18 @@ bool agrees(weft::min_plus /*ring*/, const std::vector<T>& row, const std::vecto
   return got == least;
 }
 
+inline bool agrees(weft::modular ring, const std::vector<int>& row, const std::vector<int>& col, int got) {
+  __int128 sum = 0;
+  for (std::size_t p = 0; p < row.size(); ++p) sum += std::int64_t{row[p]} * col[p];
+  return got == (sum % ring.modulus() + ring.modulus()) % ring.modulus();
+}
+
+inline bool agrees(weft::or_and /*ring*/, const std::vector<bool>& row, const std::vector<bool>& col, bool got) {
+  bool any = false;
+  for (std::size_t p = 0; p < row.size(); ++p) any = any || (row[p] && col[p]);
+  return got == any;
+}
+
 template <class T, class C = T, class Ring = weft::plus_times>
 class product {
  public:

@@ -11,8 +11,9 @@ void on_every_shape(const char* job) {
     product<T, C> p(size);
     std::vector field{p.under("automatic", weft::automatic), p.under("custom", weft::custom)};
     // Without cuBLAS, `library` takes up to a second on the larger shapes and never wins.
-    const bool has_blas = !std::is_integral_v<T> || (sizeof(T) == 1 && size.n % 4 == 0);
-    if (has_blas || size.m * size.n * size.k <= index{1} << 33) field.push_back(p.under("library", weft::library));
+    const bool has_blas = !std::is_integral_v<T> || (sizeof(T) == 1 && size.n % 4 == 0 && size.k <= 8192);
+    if (has_blas || (size.m * size.n * size.k <= index{1} << 33 && size.k <= 8192))
+      field.push_back(p.under("library", weft::library));
     if (has_blas) field.push_back(p.cublas());
     p.race(job, field);
   }

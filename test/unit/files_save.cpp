@@ -115,7 +115,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(extremes_come_back, T, limited_types) {
   std::vector<T> values{limits::lowest(), limits::min(), limits::max()};
   if constexpr (limits::is_iec559) {
     for (const T value : {T{0}, limits::denorm_min(), limits::infinity(), limits::quiet_NaN()}) {
-      values.insert(values.end(), {value, -value});
+      values.push_back(value);
+      values.push_back(-value);
     }
   }
   BOOST_TEST(survives(npy, values, 1));

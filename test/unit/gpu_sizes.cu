@@ -12,7 +12,7 @@ using support::policies;
 namespace views = weft::views;
 
 bool has_room(boost::unit_test::test_unit_id /*test*/) {
-  return weft::detail::memory_capacity() > std::size_t{30} << 30;
+  return !support::slow() && weft::detail::memory_capacity() > std::size_t{30} << 30;
 }
 
 }  // namespace

@@ -141,7 +141,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(threads_on_their_own_streams_do_not_mix, Policy, p
   const auto work = [](float value) {
     const support::stream stream;
     bool right = true;
-    for (int round = 0; round < 20; ++round) {
+    for (int round = 0; round < support::scaled(20, 2); ++round) {
       mixed_calls calls;
       weft::fill(Policy{}.on(stream), calls.seed, value);
       calls.queue(Policy{}.on(stream));

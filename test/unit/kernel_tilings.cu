@@ -67,11 +67,24 @@ BOOST_AUTO_TEST_CASE(tilings_for_words_match_a_loop) {
 BOOST_AUTO_TEST_CASE(tilings_for_larger_values_match_a_loop) {
   check_ordinary<tilings::large_8, double>();
   check_ordinary<tilings::deep_8, double, true>();
+  check_ordinary<tilings::small_8, double>();
   check_ordinary<tilings::small_16, double>();
 }
 
+BOOST_AUTO_TEST_CASE(a_float_sum_is_compensated_within_one_block) {
+  constexpr weft::index k = 20000;
+  const weft::matrix<float> a(2, k, 0.1F);
+  const weft::matrix<float> b(k, 2, 1);
+  weft::matrix<float> c(2, 2);
+  call owner("test", weft::custom, {});
+  multiply_whole<tilings::tiny>(
+      owner, compiled_product<float, float, weft::plus_times>{
+                 a.as_view().access(), b.as_view().access(), c.as_view().access(), {2, 2, k}, false, {}});
+  BOOST_TEST(std::abs(weft::to_host(c)[3] - 2000) < 0.01);  // One running sum ends at 1999.66.
+}
+
 BOOST_AUTO_TEST_CASE(min_plus_is_right_with_its_shortcut_and_without) {
-  constexpr int inf = weft::infinity<int>;
+  static constexpr int inf = weft::infinity<int>;
   const auto draw = [](auto& random, int trial) {
     if (random.between(0, 9) > 0) return inf;
     return static_cast<int>(trial % 3 == 1 && random.between(0, 99) == 0 ? 1 << 29 : random.between(-99, 99));

@@ -33,7 +33,7 @@ void check_wrapping() {
 /// Whole numbers so small that every order of summing gives the same bits.
 template <class Policy, class T, class Out>
 void check_exact_reals() {
-  support::random_source random(sizeof(T) * sizeof(Out));
+  support::random_source random(sizeof(T) + sizeof(Out));
   const auto small = [&] { return static_cast<float>(random.between(-4, 4)); };
   support::check_random_products<Policy>(
       random, scaled(42, 7), weft::plus_times{}, Out{0}, [&](int) { return T(small()); }, small,
@@ -146,6 +146,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_long_float_product_stays_accurate, Policy, polic
   for (std::size_t e = 0; e < c.size(); ++e) BOOST_TEST(std::abs(c[e] / exact.values[e] - 1) < 2e-6);
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(an_infinity_survives_a_long_float_sum, Policy, policies) {
+  const weft::index n = scaled(600, 70);
+  const auto a = support::tabulate(n, 600, [](auto, auto p) { return p == 3 ? weft::infinity<float> : 1.0F; });
+  const auto c = weft::matmul(Policy{}, a.on_device(), weft::matrix<float>(600, n, 1));
+  BOOST_TEST(weft::to_host(c) == std::vector(static_cast<std::size_t>(n * n), weft::infinity<float>));
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(wrong_shapes_are_refused_untouched, Policy, policies) {
   weft::matrix<int> c(3, 3, 9);
   const weft::matrix<int> a(3, 4);
@@ -164,6 +171,7 @@ BOOST_AUTO_TEST_CASE(real_inputs_give_their_known_sums, *boost::unit_test::preco
   };
   BOOST_TEST(squared_sum("karate.mtx") == 1212);
   BOOST_TEST(squared_sum("jagmesh7.mtx") == 49582);
+  if (support::on_gpu && support::slow()) return;  // The rest would take minutes under compute-sanitizer.
   BOOST_TEST(squared_sum("flights.mtx") == 15186324115243);
 
   const auto digits = weft::load<int>(data_folder() / "digits.npy");

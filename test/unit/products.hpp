@@ -46,7 +46,8 @@ inline product_size random_product_size(random_source& random, int trial) {
 /// Checks matmul, or matmul_add, on random shapes and strides against the loop of `step` from `zero`.
 /// `element(trial)` draws an operand's element, and `old()` what the output holds at first.
 template <class Policy, class Ring, class C, class Element, class Old, class Step>
-void check_random_products(random_source& random, int trials, Ring ring, C zero, Element element, Old old, Step step) {
+void check_random_products(random_source& random, index trials, Ring ring, C zero, Element element, Old old,
+                           Step step) {
   for (int trial = 0; trial < trials; ++trial) {
     const product_size size = random_product_size(random, trial);
     const auto draw = [&](index, index) { return element(trial); };

@@ -15,7 +15,7 @@ template <class T>
 constexpr T lowest =
     std::numeric_limits<T>::has_infinity ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::lowest();
 
-constexpr int trials = scaled(42, 14);
+const weft::index trials = scaled(42, 14);
 
 /// Small weights and `none`. In two trials of three, some weights are near a power of two up to the type's limit.
 template <class T>

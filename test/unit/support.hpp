@@ -5,6 +5,7 @@
 #include <boost/test/unit_test.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <random>
 #include <string>
 #include <string_view>
@@ -25,8 +26,14 @@ using policies =
 
 inline constexpr bool on_gpu = weft::detail::on_gpu;
 
-/// Sizes are cut on the `cpu` back end, where a barrier costs microseconds for each thread.
-constexpr index scaled(index gpu, index cpu) { return on_gpu ? gpu : cpu; }
+/// Whether kernels run slowly: on the `cpu` back end, or under compute-sanitizer, for which test/sanitize says so.
+inline bool slow() {
+  static const bool said = std::getenv("WEFT_TEST_SLOW") != nullptr;
+  return !on_gpu || said;
+}
+
+/// A size or a number of trials.
+inline index scaled(index usually, index when_slow) { return slow() ? when_slow : usually; }
 
 /// Passes if an exception's message holds `words`.
 inline auto says(std::string_view words) {

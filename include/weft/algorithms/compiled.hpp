@@ -8,14 +8,10 @@
 #include "weft/core/functors.hpp"
 #include "weft/core/jobs.hpp"
 #include "weft/core/semirings.hpp"
+#include "weft/core/words.hpp"
 #include "weft/views/transform.hpp"
 
 namespace weft::detail {
-
-/// What elements of any type are moved as when they are not converted.
-struct alignas(16) word16 {
-  std::uint64_t halves[2];
-};
 
 template <class From, class To>
 using compiled_copy = copy_job<strided<const From>, strided<To>>;
@@ -59,10 +55,11 @@ using compiled_product = product_job<strided<const T>, strided<const T>, C, Ring
 #define WEFT_COMPILED_INT32_PRODUCTS(X) \
   WEFT_PRODUCTS_OF(X, std::int32_t, modular) X(compiled_product<std::int32_t, std::int64_t, plus_times>)
 #define WEFT_COMPILED_INT64_PRODUCTS(X) WEFT_PRODUCTS_OF(X, std::int64_t, modular)
-#define WEFT_COMPILED_NARROW_PRODUCTS(X) \
-  X(compiled_product<std::int8_t, std::int32_t, plus_times>) \
+#define WEFT_COMPILED_HALF_PRODUCTS(X) \
   X(compiled_product<__half, __half, plus_times>) X(compiled_product<__half, float, plus_times>) \
-  X(compiled_product<__nv_bfloat16, __nv_bfloat16, plus_times>) X(compiled_product<__nv_bfloat16, float, plus_times>) \
+  X(compiled_product<__nv_bfloat16, __nv_bfloat16, plus_times>) X(compiled_product<__nv_bfloat16, float, plus_times>)
+#define WEFT_COMPILED_BYTE_PRODUCTS(X) \
+  X(compiled_product<std::int8_t, std::int32_t, plus_times>) \
   X(compiled_product<bool, std::int32_t, plus_times>) X(compiled_product<bool, bool, or_and>)
 // clang-format on
 
@@ -73,7 +70,8 @@ WEFT_COMPILED_FLOAT_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_DOUBLE_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_INT32_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_INT64_PRODUCTS(WEFT_DECLARE)
-WEFT_COMPILED_NARROW_PRODUCTS(WEFT_DECLARE)
+WEFT_COMPILED_HALF_PRODUCTS(WEFT_DECLARE)
+WEFT_COMPILED_BYTE_PRODUCTS(WEFT_DECLARE)
 #undef WEFT_DECLARE
 
 }  // namespace weft::detail

@@ -15,6 +15,12 @@ void run_automatic(call& owner, const Job& job) {
   }
 }
 
+/// An algorithm overloads this if `custom` has kernels that only some cards run.
+template <class Job>
+void run_portable(call& owner, const Job& job) {
+  run_custom(owner, job);
+}
+
 inline namespace WEFT_PER_COMPILER {
 
 /// Compiles the one path that Choice names into this file. Each algorithm's header supplies the overloads.
@@ -26,6 +32,8 @@ void run_here(call& owner, const Job& job) {
     run_library(owner, job);
   } else if constexpr (Choice == choice::automatic) {
     run_automatic(owner, job);
+  } else if constexpr (Choice == choice::portable) {
+    run_portable(owner, job);
   } else {
     run_custom(owner, job);
   }

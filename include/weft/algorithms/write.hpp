@@ -1,8 +1,6 @@
 // How every algorithm writes its output: safely when it overlaps an input, and elementwise from any accessor.
 #pragma once
 
-#include <bit>
-#include <cstdint>
 #include <type_traits>
 
 #include "weft/algorithms/run.hpp"
@@ -16,23 +14,6 @@
 namespace weft::detail {
 
 template <class T>
-constexpr auto word_for() {
-  if constexpr (sizeof(T) != alignof(T) || sizeof(T) > 16) {
-    return std::type_identity<T>{};
-  } else if constexpr (sizeof(T) == 16) {
-    return std::type_identity<word16>{};
-  } else if constexpr (sizeof(T) >= 4) {
-    return std::conditional<sizeof(T) == 8, std::uint64_t, std::uint32_t>{};
-  } else {
-    return std::conditional<sizeof(T) == 2, std::uint16_t, std::uint8_t>{};
-  }
-}
-
-/// The type that a T is moved as, so that one compiled kernel serves every type of that size.
-template <class T>
-using word_t = typename decltype(word_for<T>())::type;
-
-template <class T>
 auto as_words(const strided<T>& x) {
   using word = std::conditional_t<std::is_const_v<T>, const word_t<std::remove_const_t<T>>, word_t<T>>;
   return strided<word>{reinterpret_cast<word*>(x.data), x.row_stride, x.col_stride};
@@ -40,7 +21,7 @@ auto as_words(const strided<T>& x) {
 
 template <class T>
 auto as_words(const constant_access<T>& x) {
-  return constant_access<word_t<T>>{std::bit_cast<word_t<T>>(x.value)};
+  return constant_access<word_t<T>>{same_bits<word_t<T>>(x.value)};
 }
 
 /// A strided vector as a row-major matrix of `shape`.

@@ -39,6 +39,14 @@ WEFT_DEVICE WEFT_INLINE void run_body(const Body& body, Block& block, shared_t<B
   }
 }
 
+/// `x`, hidden from the optimiser, which would keep a rare path's addresses in registers all through the main loop.
+WEFT_DEVICE WEFT_INLINE int recomputed(int x) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(x));
+#endif
+  return x;
+}
+
 /// Copies N values in one access. Both addresses must be multiples of their size.
 template <int N, class T>
 WEFT_DEVICE WEFT_INLINE void copy_aligned(T* to, const T* from) {
@@ -105,6 +113,9 @@ class block_context {
   WEFT_DEVICE T shuffle_down(const T& value, int distance) const {
     return shuffle(value, lane() + distance);
   }
+
+  /// Raises `*at` to at least `value`, whatever other threads of any block do to it.
+  WEFT_DEVICE void atomic_max(unsigned* at, unsigned value) const { machine_.atomic_max(at, value); }
 
   /// This thread's slots.
   template <class T, int N, int Threads>

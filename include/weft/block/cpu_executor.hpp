@@ -19,6 +19,7 @@ class cpu_thread {
   int thread() const { return thread_; }
   void sync() const { any(false); }
   bool any(bool condition) const;
+  static void atomic_max(unsigned* at, unsigned value);
 
   template <class T>
   T shuffle(const T& value, int from_lane) const {

@@ -4,8 +4,7 @@
 #include <cstring>
 
 #include "weft/block/context.hpp"
-#include "weft/core/call.hpp"
-#include "weft/core/cuda_check.hpp"
+#include "weft/block/kernel_handle.hpp"
 
 namespace weft::detail {
 
@@ -13,6 +12,7 @@ struct gpu_thread {
   __device__ static int thread() { return static_cast<int>(threadIdx.x); }
   __device__ static void sync() { __syncthreads(); }
   __device__ static bool any(bool condition) { return __syncthreads_or(condition ? 1 : 0) != 0; }
+  __device__ static void atomic_max(unsigned* at, unsigned value) { atomicMax(at, value); }
 
   template <class T>
   __device__ static T shuffle(T value, int from_lane) {
@@ -56,20 +56,16 @@ __global__ void __launch_bounds__(Grid::threads, resident_blocks_of<Body>)
   run_body(body, block, *reinterpret_cast<shared_t<Body>*>(shared_bytes));
 }
 
-/// Lets `kernel` have more than 48 KiB of shared memory. Throws device_error if this card has too little.
-void allow_shared_memory(const call& owner, const void* kernel, std::size_t bytes);
-
 template <class Grid, class Body>
 void launch(const call& owner, Grid grid, const Body& body) {
-  constexpr std::size_t shared_bytes = std::is_empty_v<shared_t<Body>> ? 0 : sizeof(shared_t<Body>);
+  constexpr int shared_bytes = std::is_empty_v<shared_t<Body>> ? 0 : static_cast<int>(sizeof(shared_t<Body>));
   constexpr index most_blocks = largest<int>;
-  const auto* const kernel = reinterpret_cast<const void*>(block_kernel<Grid, Body>);
-  if constexpr (shared_bytes > 48 * 1024) allow_shared_memory(owner, kernel, shared_bytes);
+  thread_local kernel_handle kernel(reinterpret_cast<const void*>(block_kernel<Grid, Body>), Grid::threads,
+                                    shared_bytes);
   const index count = grid.rows * grid.cols;
   for (index first = 0; first < count; first += most_blocks) {
     void* arguments[] = {const_cast<Body*>(&body), &first, &grid.cols};
-    const auto blocks = static_cast<unsigned>(min_of(count - first, most_blocks));
-    check(cudaLaunchKernel(kernel, blocks, Grid::threads, arguments, shared_bytes, owner.stream()), owner.name());
+    kernel.launch(owner, static_cast<unsigned>(min_of(count - first, most_blocks)), arguments);
   }
 }
 

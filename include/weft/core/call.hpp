@@ -46,6 +46,9 @@ class call {
   /// Waits for `stream`. Throws device_error, naming the call, if its work failed.
   static void wait_for(stream_t stream, const char* name);
 
+  /// Queues the zeroing of device memory.
+  void clear(void* device, std::size_t bytes) const;
+
   /// Copies device memory to the host once the call's stream reaches this point, and waits for it.
   void fetch(void* host, const void* device, std::size_t bytes) const;
 

@@ -9,8 +9,12 @@
 
 #ifdef __CUDACC__
 #define WEFT_HOST_DEVICE __host__ __device__
+#ifdef __NVCC__
 // Whatever calls a user's functor is device-only, which makes a host-only functor an error and not a warning.
 #define WEFT_DEVICE __device__
+#else
+#define WEFT_DEVICE WEFT_HOST_DEVICE  // Clang hides device-only functions from type traits, and has that error anyway.
+#endif
 #define WEFT_INLINE __forceinline__
 // Templates whose bodies depend on the compiler live in this inline namespace, or the linker would mix the two.
 #define WEFT_PER_COMPILER with_nvcc

@@ -8,53 +8,114 @@
 
 namespace weft::detail {
 
-/// A thread for each output, with no shared memory and no barrier: it waits for memory once for each batch of k.
-template <class Job, class Arithmetic>
-struct direct_product {
-  static constexpr int threads = on_gpu ? 64 : 32;
-  static constexpr int batch = 16;
+inline constexpr int direct_side = on_gpu ? 16 : 4;
+inline constexpr int most_direct_slices = 16;
 
-  Job job;
-  Arithmetic math;
-  int col_bits;
+/// Brings in all of k, at most `Slices` square slices of it, before it multiplies, so that it waits for memory once.
+/// It is short and counts in 32 bits, because at these sizes fetching instructions takes as long as running them.
+template <class T, int Slices>
+struct direct_product {
+  using math = ordinary_arithmetic<T, T, T>;
+  static constexpr int side = direct_side;
+
+  template <class Element>
+  struct operand {
+    Element* data;
+    int row_stride;
+    int col_stride;
+
+    WEFT_DEVICE Element& operator()(int i, int j) const { return data[i * row_stride + j * col_stride]; }
+  };
+
+  struct shared {
+    tile<T, side, Slices * side, 4> a;
+    tile<T, Slices * side, side> b;
+  };
+
+  operand<const T> a;
+  operand<const T> b;
+  operand<T> c;
+  short m;
+  short n;
+  short k;
+  unsigned char across_bits;
+  bool adds;
 
   template <class Block>
-  WEFT_DEVICE void operator()(Block& block) const {
-    const int number = static_cast<int>(block.number()) * threads + block.thread();
-    const int i = number >> col_bits;
-    const int j = number & ((1 << col_bits) - 1);
-    if (i >= job.shape.m || j >= job.shape.n) return;
-    const auto k = static_cast<int>(job.shape.k);
-    auto total = math.zero();
-    int p = 0;
-    WEFT_ROLLED
-    for (; p + batch <= k; p += batch) {
-      slots<typename decltype(job.a)::value_type, batch> a;
-      slots<typename decltype(job.b)::value_type, batch> b;
-      WEFT_UNROLL
-      for (int q = 0; q < batch; ++q) {
-        a[q] = job.a(i, p + q);
-        b[q] = job.b(p + q, j);
-      }
-      WEFT_UNROLL
-      for (int q = 0; q < batch; ++q) total = add_term(math, total, a[q], b[q]);
+  WEFT_DEVICE void operator()(Block& block, shared& s) const {
+    const int y = block.thread_row();
+    const int x = block.thread_col();
+    const int i = (static_cast<int>(block.number()) >> across_bits) * side + y;
+    const int j = (static_cast<int>(block.number()) & ((1 << across_bits) - 1)) * side + x;
+    T* const row = s.a.data() + y * s.a.pitch;
+    T* const col = s.b.data() + x;
+    T from_a[Slices];
+    T from_b[Slices];
+    WEFT_UNROLL
+    for (int q = 0; q < Slices; ++q) {  // Past the end of k both are 0, so not even an infinity meets the padding.
+      from_a[q] = i < m && q * side + x < k ? a(i, q * side + x) : T{0};
+      from_b[q] = j < n && q * side + y < k ? b(q * side + y, j) : T{0};
     }
-    for (; p < k; ++p) total = add_term(math, total, job.a(i, p), job.b(p, j));
-    store_sum(math, total, job.adds, job.c(i, j));
+    WEFT_UNROLL
+    for (int q = 0; q < Slices; ++q) {
+      row[q * side + x] = from_a[q];
+      col[(q * side + y) * side] = from_b[q];
+    }
+    block.sync();
+
+    T total = math::zero();
+    WEFT_ROLLED
+    for (int first = 0; first < (Slices == 1 ? 1 : k); first += side) {
+      T along[side];
+      WEFT_UNROLL
+      for (int p = 0; p < side; p += 4) block.load_wide(along + p, row + first + p);
+      T part = math::zero();  // Summed apart, a slice neither waits for the one before nor adds to its rounding.
+      WEFT_UNROLL
+      for (int p = 0; p < side; ++p) part = math::step(part, along[p], col[(first + p) * side]);
+      total = math::merge(total, part);
+    }
+    if (i < m && j < n) store_sum(math{}, total, adds, c(i, j));
   }
 };
 
-constexpr bool suits_direct_product(product_shape shape) {
-  constexpr index side = on_gpu ? 96 : 8;
-  return shape.m <= side && shape.n <= side && shape.k <= (on_gpu ? side : 24);
-}
+template <class Job>
+inline constexpr bool has_direct_product = false;
+template <real_number T>
+inline constexpr bool has_direct_product<product_job<strided<const T>, strided<const T>, T, plus_times>> =
+    sizeof(T) == 4;
 
 template <class Job>
-void launch_direct(const call& owner, const Job& job) {
-  using kernel = direct_product<Job, decltype(arithmetic_of(job))>;
-  const int col_bits = std::countr_zero(std::bit_ceil(static_cast<unsigned>(job.shape.n)));
-  launch(owner, blocks<kernel::threads>(ceil_div(job.shape.m << col_bits, kernel::threads)),
-         kernel{job, arithmetic_of(job), col_bits});
+bool suits_direct_product(const Job& job) {
+  if constexpr (has_direct_product<Job>) {
+    constexpr index most = most_direct_slices * direct_side;
+    constexpr index most_side = on_gpu ? most : 8;
+    const auto near = [](const auto& x) {
+      return max_of(max_of(x.row_stride, -x.row_stride), max_of(x.col_stride, -x.col_stride)) < 1 << 22;
+    };
+    const auto [m, n, k] = job.shape;
+    return m <= most_side && n <= most_side && k <= most && near(job.a) && near(job.b) && near(job.c);
+  }
+  return false;
+}
+
+/// Runs the smallest instance that holds k.
+template <int Slices = 1, class T>
+void launch_direct(const call& owner, const product_job<strided<const T>, strided<const T>, T, plus_times>& job) {
+  const auto [m, n, k] = job.shape;
+  if constexpr (Slices < most_direct_slices) {
+    if (k > Slices * direct_side) return launch_direct<Slices + min_of(Slices, 4)>(owner, job);
+  }
+  const auto narrow = [](index stride) { return static_cast<int>(stride); };
+  const unsigned across = std::bit_ceil(static_cast<unsigned>(ceil_div(n, direct_side)));
+  launch(owner, grid<direct_side, direct_side>{ceil_div(m, direct_side), across},
+         direct_product<T, Slices>{{job.a.data, narrow(job.a.row_stride), narrow(job.a.col_stride)},
+                                   {job.b.data, narrow(job.b.row_stride), narrow(job.b.col_stride)},
+                                   {job.c.data, narrow(job.c.row_stride), narrow(job.c.col_stride)},
+                                   static_cast<short>(m),
+                                   static_cast<short>(n),
+                                   static_cast<short>(k),
+                                   static_cast<unsigned char>(std::countr_zero(across)),
+                                   job.adds});
 }
 
 }  // namespace weft::detail

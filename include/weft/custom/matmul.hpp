@@ -1,110 +1,68 @@
-// The product under `custom`: which kernel and tiling a shape gets.
+// The product under `custom`: on tensor cores where they apply and are quicker, and otherwise the portable kernels.
 #pragma once
 
-#include <algorithm>
-#include <array>
+#include <cstdint>
 #include <type_traits>
 
-#include "weft/custom/direct_product.hpp"
-#include "weft/custom/fold_lines.hpp"
-#include "weft/custom/tiled_product.hpp"
+#include "weft/custom/portable_product.hpp"
+
+#ifdef WEFT_BACKEND_CUDA
+#include "weft/custom/tensor/product.hpp"
+#endif
 
 namespace weft::detail {
 
-/// The terms of a product with one row or one column, as a line for each output.
-template <class A, class B, class Arithmetic>
-struct vector_terms {
-  A a;
-  B b;
-  Arithmetic math;
-  bool one_column;
-
-  WEFT_DEVICE WEFT_INLINE auto operator()(index line, index p) const {
-    return add_term(math, math.zero(), a(one_column ? line : 0, p), b(p, one_column ? 0 : line));
-  }
-};
-
-/// Stores the fold of line n as output n in row-major order.
-template <class C, class Arithmetic>
-struct store_output {
-  strided<C> c;
-  index cols;
-  bool adds;
-  Arithmetic math;
-
-  WEFT_DEVICE void operator()(index n, const typename Arithmetic::sum& total) const {
-    store_sum(math, total, adds, c(n / cols, n % cols));
-  }
-};
-
 template <class A, class B, class C, class Ring>
-auto output_sink(const product_job<A, B, C, Ring>& job) {
-  return store_output<C, decltype(arithmetic_of(job))>{job.c, job.shape.n, job.adds, arithmetic_of(job)};
+void run_portable(call& owner, const product_job<A, B, C, Ring>& job) {
+  portable_product<product_job<A, B, C, Ring>>::run(owner, job);
 }
 
-template <class A, class B, class C, class Ring>
-void multiply_by_vector(call& owner, const product_job<A, B, C, Ring>& job) {
-  const auto [m, n, k] = job.shape;
-  auto math = arithmetic_of(job);
-  const vector_terms<A, B, decltype(math)> terms{job.a, job.b, math, n == 1};
-  if (n == 1 ? !runs_down(job.a, {m, k}) : runs_down(job.b, {k, n})) {
-    owner.took("matrix-vector kernel (along memory)");
-    fold_lines<true>(owner, terms, {m * n, k}, math, output_sink(job));
-  } else {
-    owner.took("matrix-vector kernel (across memory)");
-    fold_lines<false>(owner, terms, {m * n, k}, math, output_sink(job));
+#ifdef WEFT_BACKEND_CUDA
+
+template <class Job, class Packed>
+void multiply_packed(call& owner, const Job& job, const Packed& product) {
+  const scratch<tensor::findings> found(owner, Packed::summarises ? 1 : 0);
+  if (Packed::summarises) owner.clear(found.data(), sizeof(tensor::findings));
+  product.run(owner, found.data(), tensor::most_scratch,
+              [](const call& c, const auto& work) { tensor::launch_tensor_loop(c, work); });
+  if constexpr (std::is_same_v<typename Packed::method_type, tensor::float_method>) {
+    // Only the GPU knows whether the floats could be split, so the plain kernel is always queued, and mostly returns.
+    launch_tiled<tilings::large>(owner, job, end_in_output<float>{job.c, job.adds, &found.data()->declined});
   }
 }
 
-template <class Tuning, class A, class B, class C, class Ring>
-void multiply_whole(call& owner, const product_job<A, B, C, Ring>& job) {
-  owner.took(Tuning::name);
-  launch_tiled<Tuning>(owner, job, end_in_output<C>{job.c, job.adds});
-}
-
-template <class Tuning, class Job>
-void multiply_in_pieces(call& owner, const Job& job, index piece_length) {
-  const auto math = arithmetic_of(job);
-  using sum = typename decltype(math)::sum;
-  const index outputs = job.shape.m * job.shape.n;
-  const index pieces = ceil_div(job.shape.k, piece_length);
-  const scratch<sum> sums(owner, pieces * outputs);
-  owner.took(Tuning::name);
-  owner.took("k split");
-  launch_tiled<Tuning>(owner, job, end_in_pieces<sum>{sums.data(), piece_length}, pieces);
-  fold_lines<false>(owner, stored_sums<sum>{{sums.data(), 1, outputs}}, {outputs, pieces}, math, output_sink(job));
-}
-
-template <class Job, class Split, class... Whole>
-void multiply_tiled(call& owner, const Job& job, tiling_set<Split, Whole...> /*set*/) {
-  constexpr int cost = decltype(arithmetic_of(job))::cost;
-  const int card = multiprocessors();
-  const std::array times{estimate(Whole::is, job.shape, cost, card)...};
-  const auto best = std::min_element(times.begin(), times.end());
-
-  const index piece_length = piece_length_for(Split::is, job.shape, card);
-  const index pieces = ceil_div(job.shape.k, piece_length);
-  if (pieces > 1 && estimate(Split::is, job.shape, cost, card, pieces) < *best) {
-    return multiply_in_pieces<Split>(owner, job, piece_length);
+/// Multiplies on tensor cores and returns true, if they apply and should take less than `rival()` nanoseconds.
+template <class Job, class Rival>
+bool try_tensor_cores(call& owner, const Job& job, const Rival& rival) {
+  if constexpr (tensor::has_recipe<Job>) {
+    if constexpr (std::is_same_v<decltype(job.ring), modular>) {
+      if (job.ring.modulus() > largest<std::uint32_t>) return false;
+    }
+    using method = typename decltype(tensor::recipe_of(job))::method_type;
+    if (job.shape.k < method::least_k || !portable_product<Job>::is_tiled(job)) return false;
+    const double to_beat = rival();
+    const int pairs = to_beat > tensor::least_nanoseconds ? tensor::resident_pairs() : 0;
+    if (pairs == 0) return false;
+    const auto how = tensor::recipe_of(job);
+    return tensor::with_packed_product(job, how, pairs, [&](const auto& product) {
+      if (!product.is_possible() || product.estimate() >= to_beat) return false;
+      owner.took(how.name);
+      multiply_packed(owner, job, product);
+      return true;
+    });
   }
-  auto next = times.begin();
-  ((next++ == best ? multiply_whole<Whole>(owner, job) : void()), ...);
+  return false;
 }
+
+#endif
 
 template <class A, class B, class C, class Ring>
 void run_custom(call& owner, const product_job<A, B, C, Ring>& job) {
-  using math = decltype(arithmetic_of(job));
-  constexpr std::size_t bytes =
-      std::max({sizeof(typename math::left), sizeof(typename math::right), sizeof(typename math::sum)});
-  constexpr bool common = std::is_same_v<Ring, plus_times> && is_strided<A> && is_strided<B> && bytes == 4;
-  if constexpr (common) {
-    if (suits_direct_product(job.shape)) {
-      owner.took("direct kernel");
-      return launch_direct(owner, job);
-    }
-  }
-  if (job.shape.k > 0 && (job.shape.m == 1 || job.shape.n == 1)) return multiply_by_vector(owner, job);
-  multiply_tiled(owner, job, tilings_for<bytes, math::cost, common>());
+#ifdef WEFT_BACKEND_CUDA
+  const auto portable = [&] { return portable_product<product_job<A, B, C, Ring>>::nanoseconds(job.shape); };
+  if (try_tensor_cores(owner, job, portable)) return;
+#endif
+  run_portable(owner, job);
 }
 
 }  // namespace weft::detail

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "weft/block/tile.hpp"
+#include "weft/block/context.hpp"
 #include "weft/core/access.hpp"
 
 namespace weft::detail {
@@ -19,14 +19,6 @@ struct panel {
 /// `Depth` of k for `Lines` lines, stored k-major. The padding lets a warp store four lines of eight k at once.
 template <class Held, int Lines, int Depth>
 using panel_tile = tile<Held, Depth, Lines, per_16_bytes<Held>>;
-
-/// `x`, hidden from the optimiser, which would keep a rare path's addresses in registers all through the main loop.
-WEFT_DEVICE WEFT_INLINE int recomputed(int x) {
-#ifdef __CUDA_ARCH__
-  asm volatile("" : "+r"(x));
-#endif
-  return x;
-}
 
 /// Loads run in two halves, so that the block can multiply while memory answers: `fetch` starts them and `commit`
 /// ends them. Positions past an edge repeat the edge, so a functor only ever sees real elements; their results are

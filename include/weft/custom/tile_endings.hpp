@@ -65,6 +65,9 @@ struct end_in_output {
 
   strided<C> c;
   bool adds;
+  const unsigned* only_if = nullptr;  ///< If given, the kernel does nothing unless an earlier one set this.
+
+  WEFT_DEVICE bool wanted() const { return only_if == nullptr || *only_if != 0; }
 
   template <class Block, class Patch, class Sums, class Arithmetic>
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, const Patch& at, const Sums& total, const tile_place& tile,
@@ -81,6 +84,8 @@ struct end_in_pieces {
 
   Sum* sums;
   index piece_length;
+
+  WEFT_DEVICE static bool wanted() { return true; }
 
   template <class Block, class Patch, class Sums, class Arithmetic>
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, const Patch& at, const Sums& total, const tile_place& tile,

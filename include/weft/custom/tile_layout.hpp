@@ -33,6 +33,11 @@ struct patch_layout {
   WEFT_HOST_DEVICE static constexpr int col(int j) { return j / col_run * col_run * lane_cols + j % col_run; }
 };
 
+struct tile_corner {
+  index row;
+  index col;
+};
+
 /// A block's share of a product. A tile that would cross the far edge is moved back to end there, so that its loads
 /// need no guards; `skip_rows` and `skip_cols` count what it then shares with its neighbour, and must not store.
 struct tile_place {
@@ -55,13 +60,16 @@ struct tile_order {
   WEFT_HOST_DEVICE constexpr unsigned count() const { return down * across; }
 
   /// Tiles are taken in bands of 8 rows, column by column, so that blocks that run together share operands in L2.
-  WEFT_HOST_DEVICE constexpr tile_place place(unsigned number, index m, index n) const {
+  WEFT_HOST_DEVICE constexpr tile_corner corner(unsigned number) const {
     constexpr unsigned band = 8;
     const unsigned top = number / (band * across) * band;
     const unsigned within = number - top * across;
     const unsigned height = min_of(band, down - top);
-    const index row = index{top + within % height} * Rows;
-    const index col = index{within / height} * Cols;
+    return {index{top + within % height} * Rows, index{within / height} * Cols};
+  }
+
+  WEFT_HOST_DEVICE constexpr tile_place place(unsigned number, index m, index n) const {
+    const auto [row, col] = corner(number);
     const index moved_row = max_of<index>(0, min_of(row, m - Rows));
     const index moved_col = max_of<index>(0, min_of(col, n - Cols));
     return {moved_row, moved_col, static_cast<int>(row - moved_row), static_cast<int>(col - moved_col)};

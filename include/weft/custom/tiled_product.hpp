@@ -6,6 +6,7 @@
 
 #include "weft/block/launch.hpp"
 #include "weft/core/product_parts.hpp"
+#include "weft/custom/compensation.hpp"
 #include "weft/custom/panel_loader.hpp"
 #include "weft/custom/tile_endings.hpp"
 #include "weft/custom/tilings.hpp"
@@ -46,6 +47,7 @@ struct tiled_product {
 
   template <class Block>
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, shared& s) const {
+    if (!ending.wanted()) return;
     const assignment mine = assign(static_cast<unsigned>(block.number()));
     const patch at(block.warp(), block.lane());
     sums total;
@@ -138,6 +140,10 @@ struct tiled_product {
     commit(stage);
     block.sync();
     fragment step[2];
+    compensation<Math, patch::rows * patch::cols> earlier;
+    index slices = 0;
+    // A large patch banks in local memory, so it does so less often.
+    constexpr int slices_in_stretch = max_of(64, 8 * patch::rows * patch::cols) / depth;
     if constexpr (Unrolled) {
       read(block, s, stage, 0, at, step[0]);
       while (ready == depth) {
@@ -153,6 +159,7 @@ struct tiled_product {
         block.sync();
         read(block, s, stage, 0, at, step[0]);
         multiply(by, step[1], total);
+        if (earlier.needed && ++slices % slices_in_stretch == 0) earlier.bank(total, slices == slices_in_stretch);
       }
     }
     // The end of k is skipped and not padded, because a user's multiply need not treat any value as absorbing.
@@ -169,6 +176,7 @@ struct tiled_product {
       block.sync();
       ready = next;
     }
+    if (slices >= slices_in_stretch) earlier.withdraw(total);
   }
 
   template <class Block>

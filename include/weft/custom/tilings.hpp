@@ -48,6 +48,7 @@ WEFT_TILING(deep,       64,   64,   32,    8,    4,    4,    33,  145);
 
 // Values of 8 and 16 bytes take more registers and shared memory each.
 WEFT_TILING(large_8,   128,   64,    8,    8,    8,    2,   105,   92);
+WEFT_TILING(small_8,    32,   32,   32,    4,    2,    4,    25,   44);
 WEFT_TILING(deep_8,     64,   64,   16,    4,    4,    2,    68,   63);
 WEFT_TILING(small_16,   32,   32,    8,    4,    2,    1,    45,   40);
 WEFT_TILING(bulky,       8,    8,    8,    1,    1,    1,    45,    4);
@@ -75,7 +76,7 @@ constexpr auto tilings_for() {
   } else if constexpr (Bytes > 8 || Cost > 8) {
     return tiling_set<small_16, small_16>{};
   } else if constexpr (Bytes > 4) {
-    return tiling_set<deep_8, small, large_8>{};
+    return tiling_set<deep_8, small_8, large_8>{};
   } else if constexpr (Common) {
     return tiling_set<deep, tiny, small, medium, large, tall, wide>{};
   } else {

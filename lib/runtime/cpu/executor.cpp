@@ -7,8 +7,8 @@
 #include <deque>
 #include <exception>
 #include <latch>
+#include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <system_error>
 #include <thread>
@@ -79,6 +79,12 @@ class cpu_block {
 
 bool cpu_thread::any(bool condition) const { return block_->any(condition); }
 
+void cpu_thread::atomic_max(unsigned* at, unsigned value) {
+  const std::atomic_ref<unsigned> target(*at);
+  for (unsigned old = target.load(); old < value && !target.compare_exchange_weak(old, value);) {
+  }
+}
+
 void cpu_thread::exchange(void* result, const void* value, std::size_t bytes, int from_lane) const {
   block_->exchange(thread_, result, value, bytes, from_lane);
 }
@@ -142,13 +148,13 @@ class crew {
   };
 
   void prepare_block() {
-    block_.emplace(work_.threads);
+    block_ = std::make_unique<cpu_block>(work_.threads);
     std::memset(shared_.get(), 0xff, work_.shared_bytes);  // NaN or -1, so that reading an unset value shows.
   }
 
   const cpu_launch& work_;
   std::shared_ptr<void> shared_;
-  std::optional<cpu_block> block_;
+  std::unique_ptr<cpu_block> block_;
   index number_ = 0;
   std::latch started_{1};
   std::barrier<advance> between_blocks_;

@@ -71,6 +71,7 @@ int multiprocessors() { return 4; }
 void require_reachable(const char* /*call*/, const void* /*pointer*/) {}
 void note_queued_work(stream_t /*stream*/) noexcept {}
 void call::wait_for(stream_t /*stream*/, const char* /*name*/) {}
+void call::clear(void* device, std::size_t bytes) const { detail::clear(device, bytes); }
 void call::fetch(void* host, const void* device, std::size_t bytes) const { duplicate(host, device, bytes); }
 
 }  // namespace detail

@@ -1,12 +1,12 @@
 #include "card.hpp"
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <cstdint>
 #include <exception>
+#include <map>
 #include <string>
 
+#include "driver.hpp"
 #include "weft/core/errors.hpp"
 
 namespace weft::detail {
@@ -30,31 +30,48 @@ class on_device {
   int before_ = 0;
 };
 
+/// A number that no other context of this process has had, or 0 if this thread has no live context.
+unsigned long long context_id(const char* call) {
+  static const auto get_id = driver_function<decltype(cuCtxGetId)>("cuCtxGetId", call);
+  unsigned long long id = 0;
+  return get_id(nullptr, &id) == CUDA_SUCCESS ? id + 1 : 0;
+}
+
+/// context_id(), after giving this thread its device's context if it has none.
+unsigned long long live_context_id(const char* call) {
+  if (const unsigned long long id = context_id(call); id != 0) return id;
+  int ordinal = 0;
+  check(cudaGetDevice(&ordinal), call);
+  check(cudaSetDevice(ordinal), call);
+  return context_id(call);
+}
+
 }  // namespace
 
 card& card::current(const char* call) {
-  static std::array<std::atomic<card*>, 256> cards{};
-  static std::mutex creation;
-  int ordinal = 0;
-  check(cudaGetDevice(&ordinal), call);
-  std::atomic<card*>& slot = cards.at(static_cast<std::size_t>(ordinal));
-  if (slot.load(std::memory_order_acquire) == nullptr) {
-    const std::scoped_lock lock(creation);
-    if (slot.load() == nullptr) slot.store(new card(ordinal, call));
-  }
-  return *slot.load(std::memory_order_acquire);
+  thread_local card* last = nullptr;
+  const unsigned long long context = live_context_id(call);
+  if (last != nullptr && last->context_ == context) return *last;
+  static auto* const mutex = new std::mutex;
+  static auto* const cards = new std::map<unsigned long long, card*>;
+  const std::scoped_lock lock(*mutex);
+  card*& known = (*cards)[context];
+  if (known == nullptr) known = new card(context, call);
+  last = known;
+  return *known;
 }
 
-card::card(int ordinal, const char* call) : ordinal_(ordinal) {
+card::card(unsigned long long context, const char* call) : context_(context) {
   const outside_capture scope;
-  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal), call);
+  check(cudaGetDevice(&ordinal_), call);
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal_), call);
   std::size_t free_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &capacity_), call);
 
   // CUDA's default pool gives its memory back at every synchronisation. This one keeps up to an eighth of the card.
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
-  properties.location = {cudaMemLocationTypeDevice, ordinal};
+  properties.location = {cudaMemLocationTypeDevice, ordinal_};
   check(cudaMemPoolCreate(&pool_, &properties), call);
   std::uint64_t kept = capacity_ / 8;
   check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept), call);
@@ -91,6 +108,7 @@ void card::release(void* memory) noexcept {
   try {
     const outside_capture scope;
     const on_device device(ordinal_);
+    if (live_context_id("release") != context_) return;  // cudaDeviceReset has taken the streams.
     const std::scoped_lock lock(mutex_);
     unreleased_.push_back(memory);
     release_in_order();

@@ -26,7 +26,7 @@ class outside_capture {
 
 class card {
  public:
-  /// The current device's. It is never destroyed, since containers with static storage outlive everything else.
+  /// That of the current context. It is never destroyed, since containers with static storage outlive everything else.
   static card& current(const char* call);
 
   int ordinal() const { return ordinal_; }
@@ -53,11 +53,12 @@ class card {
     cudaEvent_t event;
   };
 
-  card(int ordinal, const char* call);
+  card(unsigned long long context, const char* call);
   void forget_finished_work();
   void release_in_order();
 
-  int ordinal_;
+  unsigned long long context_;
+  int ordinal_ = 0;
   int multiprocessors_ = 0;
   std::size_t capacity_ = 0;
   cudaMemPool_t pool_ = nullptr;

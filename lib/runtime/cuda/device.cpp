@@ -48,19 +48,9 @@ void note_queued_work(stream_t stream) noexcept {
   }
 }
 
-void allow_shared_memory(const call& owner, const void* kernel, std::size_t bytes) {
-  int limit = 0;
-  const int ordinal = card::current(owner.name()).ordinal();
-  check(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal), owner.name());
-  if (bytes > static_cast<std::size_t>(limit)) {
-    throw device_error(std::string(owner.name()) + ": a block needs " + std::to_string(bytes) +
-                       " bytes of shared memory, but this card allows " + std::to_string(limit));
-  }
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
-        owner.name());
-}
-
 void call::wait_for(stream_t stream, const char* name) { check(cudaStreamSynchronize(stream), name); }
+
+void call::clear(void* device, std::size_t bytes) const { check(cudaMemsetAsync(device, 0, bytes, stream_), name_); }
 
 void call::fetch(void* host, const void* device, std::size_t bytes) const {
   check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream_), name_);

@@ -2,5 +2,5 @@
 #include "weft/algorithms/matmul.hpp"
 
 namespace weft::detail {
-WEFT_COMPILED_NARROW_PRODUCTS(WEFT_DEFINE)
+WEFT_COMPILED_HALF_PRODUCTS(WEFT_DEFINE)
 }

@@ -1,0 +1,29 @@
+// A kernel, made ready for the card that it last ran on.
+#pragma once
+
+#include "weft/core/call.hpp"
+
+struct CUfunc_st;  // NOLINT(readability-identifier-naming)
+
+namespace weft::detail {
+
+/// Each host thread keeps its own, so a launch takes no lock.
+class kernel_handle {
+ public:
+  constexpr kernel_handle(const void* kernel, int threads, int shared_bytes)
+      : kernel_(kernel), threads_(threads), shared_bytes_(shared_bytes) {}
+
+  /// The kernel on the current card. Throws device_error if the card has too little shared memory for it.
+  CUfunc_st* function(const char* call);
+
+  void launch(const call& owner, unsigned blocks, void** arguments);
+
+ private:
+  const void* kernel_;
+  int threads_;
+  int shared_bytes_;
+  const void* home_ = nullptr;
+  CUfunc_st* function_ = nullptr;
+};
+
+}  // namespace weft::detail

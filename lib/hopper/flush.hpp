@@ -1,0 +1,128 @@
+// Takes a warp's sums to the output. They are turned in shared memory first, so that stores fill whole cache lines.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "weft/block/context.hpp"
+#include "weft/custom/tensor/work.hpp"
+
+namespace weft::detail::hopper {
+
+/// A quarter of a warp's 16 x 256 sums. Runs of 4 are exchanged within a row, which keeps both the writing of
+/// register pairs and the reading of rows off shared banks.
+template <class Sum>
+struct alignas(16) staging {
+  static constexpr int rows = 16;
+  static constexpr int cols = 64;
+
+  Sum sums[rows * cols];
+
+  __device__ __forceinline__ Sum* at(int row, int col) {
+    return &sums[row * cols + (col ^ (row & 3) << 3 ^ (col >> 3 & 4))];
+  }
+};
+
+/// Where a warp's sums go.
+template <class Method>
+struct destination {
+  using out = typename Method::out;
+
+  out* corner;
+  index row_stride;
+  index col_stride;
+  int rows;  ///< How much lies within the output, which may be nothing.
+  int cols;
+  bool has_old;
+  std::uint32_t scale;
+};
+
+template <class Method>
+__device__ __forceinline__ void add_atomically(typename Method::out& to, typename Method::out value) {
+  using word = std::conditional_t<sizeof(value) == 4, unsigned, unsigned long long>;
+  atomicAdd(reinterpret_cast<word*>(&to), static_cast<word>(value));
+}
+
+/// A whole, aligned part, 16 bytes a lane.
+template <bool HasOld, class Method>
+__device__ __forceinline__ void flush_wide(const Method& method, staging<typename Method::sum>& from,
+                                           const destination<Method>& to, int first_col, int lane) {
+  using out = typename Method::out;
+  using sum = typename Method::sum;
+  constexpr int run = per_16_bytes<out>;
+  constexpr int read = min_of(run, 4);
+  constexpr int lanes_in_row = 64 / run;
+  constexpr int rows_at_once = warp_size / lanes_in_row;
+  constexpr int batch = min_of(16 / rows_at_once, 4);
+  const int col = lane % lanes_in_row * run;
+#pragma unroll 1
+  for (int first = lane / lanes_in_row; first < 16; first += batch * rows_at_once) {
+    out* const line = to.corner + first * to.row_stride + first_col + col;
+    alignas(16) slots<out, run> values[batch];
+    if constexpr (HasOld) {
+#pragma unroll
+      for (int b = 0; b < batch; ++b) copy_aligned<run>(values[b].values, line + b * rows_at_once * to.row_stride);
+    }
+#pragma unroll
+    for (int b = 0; b < batch; ++b) {
+      alignas(16) sum sums[run];
+#pragma unroll
+      for (int n = 0; n < run; n += read) copy_aligned<read>(sums + n, from.at(first + b * rows_at_once, col + n));
+#pragma unroll
+      for (int n = 0; n < run; ++n) {
+        values[b][n] = HasOld ? method.added(values[b][n], sums[n], to.scale) : method.first(sums[n], to.scale);
+      }
+      copy_aligned<run>(line + b * rows_at_once * to.row_stride, values[b].values);
+    }
+  }
+}
+
+/// Any part, an element a lane.
+template <class Method>
+__device__ __forceinline__ void flush_narrow(const Method& method, staging<typename Method::sum>& from,
+                                             const destination<Method>& to, int first_col, int lane) {
+#pragma unroll 4
+  for (int e = 0; e < 32; ++e) {
+    const int row = e / 2;
+    const int col = e % 2 * warp_size + lane;
+    if (row >= to.rows || first_col + col >= to.cols) continue;
+    auto& element = to.corner[row * to.row_stride + (first_col + col) * to.col_stride];
+    const auto sum = *from.at(row, col);
+    if (!to.has_old) {
+      element = method.first(sum, to.scale);
+    } else if constexpr (Method::adds_atomically) {
+      add_atomically<Method>(element, method.first(sum, to.scale));  // It also spares the wait for a load.
+    } else {
+      element = method.added(element, sum, to.scale);
+    }
+  }
+}
+
+template <class Method>
+__device__ __forceinline__ void flush(const Method& method, const typename Method::sum (&sums)[128],
+                                      staging<typename Method::sum>& stage, const destination<Method>& to, int lane) {
+  using out = typename Method::out;
+  const bool aligned = to.col_stride == 1 && to.row_stride % per_16_bytes<out> == 0 &&
+                       reinterpret_cast<std::uintptr_t>(to.corner) % 16 == 0;
+#pragma unroll
+  for (int part = 0; part < 4; ++part) {  // If this were a loop, ptxas would keep the sums twice and spill.
+    lane = recomputed(lane);
+#pragma unroll
+    for (int i = 0; i < 32; i += 2) {
+      alignas(8) const typename Method::sum pair[2] = {sums[part * 32 + i], sums[part * 32 + i + 1]};
+      copy_aligned<2>(stage.at(lane / 4 + i / 2 % 2 * 8, i / 4 * 8 + lane % 4 * 2), pair);
+    }
+    __syncwarp();
+    const bool wide = aligned && to.rows >= 16 && part * 64 + 64 <= to.cols;
+    if (wide && !to.has_old) {
+      flush_wide<false>(method, stage, to, part * 64, lane);
+    } else if (wide && !Method::adds_atomically) {
+      flush_wide<true>(method, stage, to, part * 64, lane);
+    } else if (to.rows > 0 && part * 64 < to.cols) {
+      flush_narrow(method, stage, to, part * 64, lane);
+    }
+    __syncwarp();
+  }
+}
+
+}  // namespace weft::detail::hopper

@@ -1,0 +1,175 @@
+// Whole public products at sizes that take tensor cores on a Hopper, against the portable kernel and against double.
+// On another card or build they take other paths, and must be as right.
+#include <cmath>
+#include <limits>
+
+#include "gpu_support.hpp"
+#include "weft/algorithms/matmul.hpp"
+#include "weft/algorithms/reduce.hpp"
+#include "weft/views/generate.hpp"
+#include "weft/views/operators.hpp"
+#include "weft/views/submatrix.hpp"
+#include "weft/views/transpose.hpp"
+
+namespace {
+
+using support::scaled;
+namespace views = weft::views;
+constexpr auto portable = weft::custom.portable();
+
+WEFT_HOST_DEVICE std::uint64_t scramble(weft::index i, weft::index j, std::uint64_t seed) {
+  std::uint64_t x = static_cast<std::uint64_t>(i << 24 ^ j) + (seed << 50);
+  for (int round = 0; round < 3; ++round) x = (x ^ (x >> 29)) * 0x9e3779b97f4a7c15 + 1;
+  return x ^ (x >> 32);
+}
+
+template <class T>
+struct integers {
+  std::uint64_t seed;
+  int bits;
+  WEFT_HOST_DEVICE T operator()(weft::index i, weft::index j) const {
+    const std::uint64_t x = scramble(i, j, seed);
+    return std::is_same_v<T, bool> ? weft::detail::convert<T>(x % 40 == 0)
+                                   : weft::detail::convert<T>(static_cast<std::int64_t>(x) >> (64 - bits));
+  }
+};
+
+/// Uniform in [low, 1), times a power of two up to `spread` either way.
+struct reals {
+  std::uint64_t seed;
+  float low;
+  int spread;
+  WEFT_HOST_DEVICE float operator()(weft::index i, weft::index j) const {
+    const std::uint64_t x = scramble(i, j, seed);
+    const double unit = low + (1 - low) * static_cast<double>(x >> 16) * 0x1p-48;
+    return static_cast<float>(ldexp(unit, static_cast<int>(x % 65536) % (2 * spread + 1) - spread));
+  }
+};
+
+template <class T>
+bool same_bits(const weft::matrix<T>& x, const weft::matrix<T>& y) {
+  const auto bytes = [](const weft::matrix<T>& m) {
+    return weft::to_host(
+        weft::vector_view<const char>(reinterpret_cast<const char*>(m.data()), m.size() * weft::index{sizeof(T)}));
+  };
+  return bytes(x) == bytes(y);
+}
+
+/// Plain, adding, transposed and replayed from a graph, on an aligned shape and a ragged one.
+template <class T, class C = T, class Ring = weft::plus_times>
+void check_against_portable(int bits, Ring ring = {}) {
+  const support::stream stream;
+  for (const weft::index n : {scaled(2304, 768), scaled(2301, 0)}) {
+    if (n == 0) continue;
+    const weft::matrix<T> a = views::generate(n, n + 16, integers<T>{1, bits});
+    const weft::matrix<T> b = views::generate(n + 16, n + 32, integers<T>{2, bits});
+    weft::matrix<C> expected(n, n + 32);
+    weft::matrix<C> c(n, n + 32, C{1});
+    weft::matmul(portable, a, b, expected, ring);
+    weft::matmul(a, b, c, ring);
+    BOOST_TEST(same_bits(c, expected), "automatic at " << n);
+    if (support::slow()) continue;
+
+    weft::matrix<C> turned(n + 32, n);
+    const support::graph graph(stream,
+                               [&] { weft::matmul(weft::custom.on(stream), a, b, views::transpose(turned), ring); });
+    graph.replay();
+    graph.replay();
+    BOOST_TEST(same_bits(weft::matrix<C>(views::transpose(turned)), expected), "from a graph at " << n);
+
+    weft::matmul_add(portable, a, b, expected, ring);
+    weft::matmul_add(weft::custom, a, b, c, ring);
+    BOOST_TEST(same_bits(c, expected), "adding at " << n);
+  }
+}
+
+struct square {
+  WEFT_HOST_DEVICE double operator()(double x) const { return x * x; }
+};
+
+double distance(const weft::matrix<float>& x, const weft::matrix<double>& exact) {
+  return std::sqrt(weft::reduce(views::transform(x - exact, square{})));
+}
+
+bool at_full_speed(boost::unit_test::test_unit_id /*test*/) { return !support::slow(); }
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(integers_match_the_portable_kernel) {
+  for (const int bits : {32, 15, 7}) check_against_portable<std::int32_t>(bits);
+  check_against_portable<std::int64_t>(64);
+  check_against_portable<std::int32_t, std::int64_t>(32);
+  check_against_portable<std::int8_t, std::int32_t>(8);
+  check_against_portable<std::int32_t>(32, weft::modular{2147483647});
+  check_against_portable<bool>(1, weft::or_and{});
+}
+
+BOOST_AUTO_TEST_CASE(small_whole_reals_match_the_portable_kernel) {
+  check_against_portable<__half>(3);
+  check_against_portable<__nv_bfloat16>(3);
+  check_against_portable<__half, float>(6);
+  check_against_portable<float>(6);
+}
+
+BOOST_AUTO_TEST_CASE(lazy_operands_are_packed) {
+  const weft::index n = scaled(1500, 700);
+  const auto a = views::generate(n, n, integers<int>{3, 32});
+  const weft::matrix<int> stored = a;
+  BOOST_TEST(same_bits(weft::matmul(a, stored), weft::matmul(portable, stored, stored)));
+}
+
+BOOST_AUTO_TEST_CASE(floats_are_as_accurate_as_sgemm, *boost::unit_test::precondition(at_full_speed)) {
+  for (const auto& [n, k] : {std::pair{288, 288},
+                             {1024, 1024},
+                             {4096, 512},
+                             {2048, 1024},
+                             {1536, 4096},
+                             {4096, 4096},
+                             {1536, 16384},
+                             {2048, 32768},
+                             {1536, 1 << 18},
+                             {256, 1 << 18},
+                             {64, 1 << 18}}) {
+    for (const auto& [low, spread] :
+         {std::pair{-1.0F, 0}, {0.0F, 0}, {0.5F, 0}, {-1.0F, 30}, {0.5F, 10}, {0.5F, 55}, {-1.0F, 60}}) {
+      const weft::matrix<float> a = views::generate(n, k, reals{4, low, spread});
+      const weft::matrix<float> b = views::generate(k, n, reals{5, low, spread});
+      const auto exact = weft::matmul(weft::matrix<double>(a), weft::matrix<double>(b));
+      const double sgemm = distance(weft::matmul(weft::library, a, b), exact);
+      const double by_default = distance(weft::matmul(a, b), exact) / sgemm;
+      const double by_custom = distance(weft::matmul(weft::custom, a, b), exact) / sgemm;
+      const double by_portable = distance(weft::matmul(portable, a, b), exact) / sgemm;
+      BOOST_TEST(std::max({by_default, by_custom, by_portable}) <= 1.5, n << " x " << k << " from " << low
+                                                                          << ", spread " << spread << ": " << by_default
+                                                                          << " " << by_custom << " " << by_portable);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(special_floats_give_what_the_portable_kernel_gives) {
+  const weft::index n = scaled(2048, 1280);
+  weft::matrix<float> a = views::generate(n, n, reals{6, -1, 0});
+  const weft::matrix<float> b = views::generate(n, n, reals{7, -1, 0});
+  for (const float special : {weft::infinity<float>, std::numeric_limits<float>::quiet_NaN(), 1e-38F, 3e38F}) {
+    weft::copy(weft::matrix<float>(1, 1, special), views::submatrix(a, n - 1, 5, 1, 1));
+    BOOST_TEST(same_bits(weft::matmul(weft::custom, a, b), weft::matmul(portable, a, b)), "with " << special);
+    if (support::slow()) break;
+  }
+}
+
+BOOST_AUTO_TEST_CASE(operands_past_the_bound_on_scratch_go_in_panels, *boost::unit_test::precondition(at_full_speed)) {
+  struct measuring final : weft::memory_resource {
+    void* allocate(std::size_t bytes, weft::stream_t stream) override {
+      largest = std::max(largest, bytes);
+      return weft::default_resource().allocate(bytes, stream);
+    }
+    void deallocate(void* memory, std::size_t bytes, weft::stream_t stream) noexcept override {
+      weft::default_resource().deallocate(memory, bytes, stream);
+    }
+    std::size_t largest = 0;
+  } resource;
+  const weft::matrix<int> a = views::generate(2100, 150000, integers<int>{8, 32});
+  const auto c = weft::matmul(weft::automatic.with(resource), a, views::transpose(a));
+  BOOST_TEST(same_bits(c, weft::matmul(portable, a, views::transpose(a))));
+  BOOST_TEST(resource.largest <= std::size_t{1} << 31);
+}

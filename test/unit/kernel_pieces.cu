@@ -1,0 +1,221 @@
+// Products in pieces, as the tensor cores take them, against plain loops.
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "tensor_loop.hpp"
+
+namespace {
+
+using support::scaled;
+using wide = __int128;
+namespace tensor = support::tensor;
+
+/// Random shapes and strides, in one panel and in several. `element(trial)` draws from a's type and b's alike.
+template <class A, class B, class C, class Ring, class Element, class Old, class Step>
+void check_pieces(support::random_source& random, Ring ring, Element element, Old old, Step step) {
+  for (int trial = 0; trial < scaled(24, 4); ++trial) {
+    // One side in turn spans several tiles. Every fourth shape is aligned, so that it may be read where it lies.
+    const weft::index round = trial % 4 == 2 ? 16 : 1;
+    const auto side = [&](bool several) {
+      return (several ? random.between(257, scaled(700, 270)) : random.size(scaled(300, 4))) / round * round + round;
+    };
+    const support::product_size size{side(trial % 4 == 1), side(trial % 4 == 3),
+                                     random.size(scaled(700, trial % 2 == 0 ? 300 : 20)) / round * round + round};
+    const auto a = support::tabulate(size.m, size.k, [&](auto, auto) { return static_cast<A>(element(trial)); });
+    const auto b = support::tabulate(size.k, size.n, [&](auto, auto) { return static_cast<B>(element(trial / 2)); });
+    const auto before = support::tabulate(size.m, size.n, [&](auto, auto) { return static_cast<C>(old()); });
+    const bool adds = random.between(0, 2) == 0;
+    const auto expected = support::loop_product(a, b, [&](auto i, auto j) { return adds ? before(i, j) : C{0}; }, step);
+    if (round == 1) {
+      support::scattered<A> left(random, a, A{1});
+      support::scattered<B> right(random, b, B{1});
+      support::scattered<C> out(random, before, C{1});
+      BOOST_TEST(support::multiply_in_pieces(left.view(), right.view(), out.view(), ring, adds,
+                                             trial % 3 == 0 ? tensor::most_scratch : 0));
+      BOOST_TEST(out.holds(expected), "trial " << trial << ": " << size);
+    } else {
+      auto left = a.on_device();
+      auto right = b.on_device();
+      auto out = before.on_device();
+      BOOST_TEST((support::multiply_in_pieces<A, B, C>(left, right, out, ring, adds)));
+      BOOST_TEST(weft::to_host(out) == expected.values, "trial " << trial << ": " << size);
+    }
+  }
+}
+
+template <class C, class A, class B>
+C wrapping_step(C s, A a, B b) {
+  return static_cast<C>(static_cast<std::uint64_t>(s) + static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+}
+
+/// Full range first. Later trials have fewer bits, with a sign or without.
+template <class A, class B, class C>
+void check_integers() {
+  support::random_source random(sizeof(A) + 3 * sizeof(B) + 9 * sizeof(C));
+  const auto element = [&](int trial) {
+    const int shift =
+        trial == 0 ? 0 : 64 - std::array{8, 16, 9, 24, 7, 33, 17, 56}[static_cast<std::size_t>(trial % 8)];
+    return trial % 3 == 1 ? random.bits() >> shift
+                          : static_cast<std::uint64_t>(static_cast<std::int64_t>(random.bits()) >> shift);
+  };
+  check_pieces<A, B, C>(random, weft::plus_times{}, element, [&] { return random.bits(); }, wrapping_step<C, A, B>);
+}
+
+template <class T, class C>
+void check_modulus(std::uint64_t m) {
+  support::random_source random(m);
+  check_pieces<T, T, C>(
+      random, weft::modular{m}, [&](int trial) { return trial % 2 == 0 ? random.bits() : m - 1; },
+      [&] { return random.bits(); }, [m](C s, T a, T b) { return static_cast<C>(((s + wide{a} * b) % m + m) % m); });
+}
+
+/// One output from a row of `a` and a column of `b`, past the k at which a sum of digits would overflow.
+template <class T, class C, class Ring>
+C long_product(T a, T b, weft::index k, Ring ring) {
+  weft::matrix<T> row(1, k, a);
+  weft::matrix<T> col(k, 1, b);
+  weft::matrix<C> out(1, 1);
+  support::multiply_in_pieces<T, T, C>(row, col, out, ring, false);
+  return weft::to_host(out)[0];
+}
+
+bool accepts(float a, float b) {
+  weft::matrix<float> left{{1, a}};
+  weft::matrix<float> right{{1}, {b}};
+  weft::matrix<float> out(1, 1, 7);
+  const bool accepted = support::multiply_in_pieces<float, float, float>(left, right, out, weft::plus_times{}, false);
+  BOOST_TEST((accepted || weft::to_host(out)[0] == 7));
+  return accepted;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(in_pieces, *boost::unit_test::precondition(support::can_run_pieces))
+
+BOOST_AUTO_TEST_CASE(integers_of_every_width_are_exact) {
+  check_integers<std::int8_t, std::uint8_t, std::int32_t>();
+  check_integers<std::uint16_t, std::int16_t, std::int32_t>();
+  check_integers<std::int32_t, std::uint32_t, std::uint32_t>();
+  check_integers<std::uint32_t, std::int32_t, std::int64_t>();
+  check_integers<std::int64_t, std::uint64_t, std::uint64_t>();
+}
+
+BOOST_AUTO_TEST_CASE(residues_are_exact) {
+  check_modulus<std::int32_t, std::int32_t>(2147483647);
+  check_modulus<std::int32_t, std::int32_t>(1);
+  check_modulus<std::int64_t, std::int64_t>(4294967295);
+  check_modulus<std::int64_t, std::int64_t>(257);
+}
+
+BOOST_AUTO_TEST_CASE(extreme_digits_do_not_overflow_a_long_sum) {
+  const weft::index k = scaled(140001, 67001);
+  const auto wrapped = [k](auto a, auto b) {
+    return wrapping_step<std::int64_t>(0, wrapping_step<std::int64_t>(0, a, b), k);
+  };
+  constexpr std::int32_t lowest = std::numeric_limits<std::int32_t>::lowest();
+  constexpr std::int32_t largest = std::numeric_limits<std::int32_t>::max();
+  BOOST_TEST(
+      (long_product<std::int32_t, std::int64_t>(lowest, largest, k, weft::plus_times{}) == wrapped(lowest, largest)));
+  if (support::slow()) return;
+  BOOST_TEST(
+      (long_product<std::int32_t, std::int64_t>(largest, largest, k, weft::plus_times{}) == wrapped(largest, largest)));
+  BOOST_TEST(
+      (long_product<std::int32_t, std::int64_t>(lowest, lowest, k, weft::plus_times{}) == wrapped(lowest, lowest)));
+  BOOST_TEST((long_product<std::int64_t, std::int64_t>(-1 - (1LL << 62), 0x7fffffffffffffff, k, weft::plus_times{}) ==
+              wrapped(-1 - (1LL << 62), 0x7fffffffffffffff)));
+  BOOST_TEST((long_product<std::int64_t, std::int64_t>(-1, -1, k, weft::modular{4294967295U}) == k));
+}
+
+BOOST_AUTO_TEST_CASE(bits_give_or_and) {
+  support::random_source random(16);
+  const auto rarely = [&](int /*trial*/ = 0) { return random.between(0, 11) == 0 ? 2 : 0; };
+  check_pieces<bool, bool, bool>(random, weft::or_and{}, rarely, rarely,
+                                 [](bool s, bool a, bool b) { return s || (a && b); });
+  check_pieces<bool, bool, double>(
+      random, weft::or_and{}, rarely, [&] { return -1.0 * rarely(); },
+      [](double s, bool a, bool b) { return s != 0 || (a && b) ? 1.0 : 0.0; });
+}
+
+BOOST_AUTO_TEST_CASE(small_whole_reals_are_exact) {
+  support::random_source random(17);
+  const auto small = [&](int /*trial*/ = 0) { return static_cast<float>(random.between(-9, 9)); };
+  const auto step = [](float s, auto a, auto b) { return s + static_cast<float>(a) * static_cast<float>(b); };
+  check_pieces<__half, __half, float>(random, weft::plus_times{}, small, small, step);
+  check_pieces<__nv_bfloat16, __nv_bfloat16, float>(random, weft::plus_times{}, small, small, step);
+  // Ten bits each take two pieces.
+  const auto sparse = [&](int) {
+    return random.between(0, 9) == 0 ? static_cast<float>(random.between(-1000, 1000)) : 0;
+  };
+  check_pieces<float, float, float>(random, weft::plus_times{}, sparse, small, step);
+}
+
+BOOST_AUTO_TEST_CASE(float_pieces_hold_every_bit) {
+  support::random_source random(18);
+  const auto a = support::tabulate(9, 40, [&](auto, auto) {
+    return static_cast<float>(std::ldexp(random.real(-2, 2), static_cast<int>(random.between(-60, 60))));
+  });
+  auto values = a.on_device();
+  auto identity = support::tabulate(40, 40, [](auto i, auto j) { return i == j ? 1.0F : 0.0F; }).on_device();
+  weft::matrix<float> out(9, 40);
+  BOOST_TEST((support::multiply_in_pieces<float, float, float>(values, identity, out, weft::plus_times{}, false)));
+  BOOST_TEST(weft::to_host(out) == a.values);
+}
+
+BOOST_AUTO_TEST_CASE(floats_that_would_not_split_are_declined) {
+  BOOST_TEST(accepts(0, -0.0F));
+  BOOST_TEST(accepts(0x1p-50F, 0x1p50F));
+  BOOST_TEST(!accepts(weft::infinity<float>, 1));
+  BOOST_TEST(!accepts(1, -std::numeric_limits<float>::quiet_NaN()));
+  BOOST_TEST(!accepts(std::numeric_limits<float>::max(), 0));
+  BOOST_TEST(!accepts(1, std::numeric_limits<float>::denorm_min()));
+  BOOST_TEST(!accepts(0x1p-60F, 0x1p-60F));
+  BOOST_TEST(!accepts(0x1p63F, 0x1p63F));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_CASE(small_values_take_fewer_runs) {
+  const auto runs = [](auto... values) {
+    tensor::summary seen;
+    for (const unsigned bits : {tensor::bit_length(static_cast<std::uint32_t>(values < 0 ? ~values : values))...})
+      seen.merge({bits, 0});
+    seen.second = ((values < 0) || ...) ? 1 : 0;
+    int count = 0;
+    tensor::digit_plan{tensor::digits::of(seen), tensor::digits::of(seen), 4, 0}.for_each_run(
+        {0, 9}, [&](const tensor::run&) { ++count; });
+    return count;
+  };
+  BOOST_TEST(runs(0, 255) == 1);
+  BOOST_TEST(runs(-128, 127) == 1);
+  BOOST_TEST(runs(-1, 128) == 4);
+  BOOST_TEST(runs(-32768, 32767) == 4);
+  BOOST_TEST(runs(1 << 30) == 10);
+}
+
+BOOST_AUTO_TEST_CASE(tasks_cover_every_slice_of_every_tile_once) {
+  for (const weft::index m : {1, 1024, 4095}) {
+    for (const int slices : {1, 7, 32}) {
+      const tensor::schedule tasks(m, m + 2, slices, 66, 9, 0.01);
+      const weft::index across = (m + 257) / 256;
+      std::vector<int> visits(static_cast<std::size_t>((m + 255) / 256 * across * slices));
+      for (unsigned number = 0; number < tasks.tasks(); ++number) {
+        const tensor::task task = tasks.at(number);
+        BOOST_TEST(
+            (task.slices.first < task.slices.end && (task.shared || task.slices.end - task.slices.first == slices)));
+        for (int s = task.slices.first; s < task.slices.end; ++s)
+          ++visits.at(static_cast<std::size_t>((task.row / 256 * across + task.col / 256) * slices + s));
+      }
+      BOOST_TEST(visits == std::vector(visits.size(), 1));
+    }
+  }
+  BOOST_TEST(tensor::schedule(4095, 4097, 32, 66, 9, 0).length() == 4.125);
+}
+
+BOOST_AUTO_TEST_CASE(panels_fit_their_budget_in_whole_tiles) {
+  const tensor::panel_sizes size = tensor::panels_within(tensor::most_scratch, {50000, 30001}, 160000, 160000);
+  BOOST_TEST((size.a_lines + size.b_lines) * 160000 <= tensor::most_scratch);
+  BOOST_TEST((size.a_lines + size.b_lines) * 160000 > tensor::most_scratch / 2);
+  BOOST_TEST((size.a_lines % 256 == 0 && size.b_lines % 256 == 0));
+  BOOST_TEST(tensor::panels_within(tensor::most_scratch, {4095, 4097}, 16384, 16384).b_lines == 4097);
+}

@@ -1,0 +1,101 @@
+// Runs a product through packing, planning and merging, whatever its size. On a Hopper the main loop is the real one.
+// On the `cpu` back end it is a plain loop that does what the tensor cores do, so that all the rest is tested in CI.
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <vector>
+
+#include "products.hpp"
+#include "weft/custom/tensor/product.hpp"
+
+namespace support {
+
+namespace tensor = weft::detail::tensor;
+
+#ifdef WEFT_BACKEND_CPU
+
+/// The product of the pieces at one byte of k, or at two for the 16-bit types.
+template <class Method>
+typename Method::sum piece_product(const tensor::work<Method>& w, const tensor::run& run, index i, index j,
+                                   index byte) {
+  const std::byte* const a = w.a.data + (run.a_plane * w.a.lines + i) * w.a.pitch + byte;
+  const std::byte* const b =
+      w.b.data + (w.b.across ? byte / 2 * w.b.pitch + 2 * j : (run.b_plane * w.b.lines + j) * w.b.pitch + byte);
+  if constexpr (Method::multiplies == tensor::instruction::bytes) {
+    const auto digit = [](std::byte x, bool is_signed) {
+      return is_signed ? int{static_cast<std::int8_t>(x)} : static_cast<int>(x);
+    };
+    return static_cast<std::uint32_t>(digit(*a, run.a_is_signed) * digit(*b, run.b_is_signed));
+  } else if constexpr (Method::multiplies == tensor::instruction::bits) {
+    return static_cast<std::uint32_t>(std::popcount(static_cast<unsigned>(*a & *b)));
+  } else {
+    using piece = std::conditional_t<Method::multiplies == tensor::instruction::half, __half, __nv_bfloat16>;
+    if (byte % 2 == 1) return 0;
+    return static_cast<float>(*reinterpret_cast<const piece*>(a)) *
+           static_cast<float>(*reinterpret_cast<const piece*>(b));
+  }
+}
+
+template <class Method>
+void run_task(const tensor::work<Method>& w, const tensor::task& task, index i, index j) {
+  bool has_old = w.adds || task.shared;
+  typename Method::sum sum = 0;
+  w.method.plan(w.found != nullptr ? w.found->seen : nullptr).for_each_run(task.slices, [&](const tensor::run& run) {
+    if (run.shifts) sum *= 256;
+    const index end = std::min(w.k_bytes, index{run.slices.end} * tensor::slice_bytes);
+    for (index byte = index{run.slices.first} * tensor::slice_bytes; byte < end; ++byte)
+      sum += piece_product(w, run, i, j, byte);
+    if (!run.flushes) return;
+    const std::uint32_t scale = w.method.scale(run.weight);
+    w.c(i, j) = has_old ? w.method.added(w.c(i, j), sum, scale) : w.method.first(sum, scale);
+    has_old = true;
+    sum = 0;
+  });
+}
+
+template <class Method>
+void plain_loop(const tensor::work<Method>& w) {
+  if (!w.method.accepts(w.found != nullptr ? w.found->seen : nullptr)) {
+    w.found->declined = 1;
+    return;
+  }
+  for (unsigned number = 0; number < w.tasks.tasks(); ++number) {
+    const tensor::task task = w.tasks.at(number);
+    for (index i = task.row; i < std::min(w.a.lines, task.row + tensor::pair_tile); ++i) {
+      for (index j = task.col; j < std::min(w.b.lines, task.col + tensor::pair_tile); ++j) run_task(w, task, i, j);
+    }
+  }
+}
+
+inline int resident_pairs() { return 5; }
+
+#else
+
+using tensor::resident_pairs;
+
+#endif
+
+inline bool can_run_pieces(boost::unit_test::test_unit_id /*test*/) { return resident_pairs() > 0; }
+
+/// Multiplies with at most `budget` bytes of panels. Returns false if the method declined the values.
+template <class A, class B, class C, class Ring>
+bool multiply_in_pieces(weft::matrix_view<A> a, weft::matrix_view<B> b, weft::matrix_view<C> c, Ring ring, bool adds,
+                        index budget = tensor::most_scratch) {
+  using namespace weft::detail;
+  const product_job<strided<const A>, strided<const B>, C, Ring> job{
+      to_input(a).access(), to_input(b).access(), c.as_view().access(), {a.rows(), b.cols(), a.cols()}, adds, ring};
+  const call owner("test", weft::custom, {});
+  weft::vector<tensor::findings> found(1);
+  tensor::with_packed_product(job, tensor::recipe_of(job), resident_pairs(), [&](const auto& product) {
+    BOOST_REQUIRE(product.is_possible());
+#ifdef WEFT_BACKEND_CPU
+    product.run(owner, found.data(), budget, [](const call&, const auto& work) { plain_loop(work); });
+#else
+    product.run(owner, found.data(), budget, [](const call& on, const auto& work) { tensor::launch_tensor_loop(on, work); });
+#endif
+  });
+  return weft::to_host(found)[0].declined == 0;
+}
+
+}  // namespace support
