@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <fstream>
 #include <map>
+#include <numeric>
+#include <random>
 #include <stdexcept>
 
 #include "bench.hpp"
@@ -44,14 +46,19 @@ double time_once(const std::function<void()>& run) {
   return ms;
 }
 
-/// From 3 to 1001 rounds, in about 40 ms for each contender. Each round starts one further on.
+/// From 5 to 1001 rounds, in about 40 ms for each contender. What ran just before changes clocks and caches, so each
+/// round has an order of its own, and a short run follows one of its own kind.
 std::vector<double> medians(const std::vector<contender>& field) {
   std::vector<std::vector<double>> times(field.size());
+  std::vector<std::size_t> order(field.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::mt19937 random(1);
   double spent = 0;
-  for (std::size_t round = 0; round < 3 || (round < 1001 && spent < 40.0 * static_cast<double>(field.size()));
+  for (std::size_t round = 0; round < 5 || (round < 1001 && spent < 40.0 * static_cast<double>(field.size()));
        ++round) {
-    for (std::size_t n = 0; n < field.size(); ++n) {
-      const std::size_t next = (round + n) % field.size();
+    std::ranges::shuffle(order, random);
+    for (const std::size_t next : order) {
+      if (round > 0 && times[next].back() < 1) spent += time_once(field[next].run);
       spent += times[next].emplace_back(time_once(field[next].run));
     }
   }
