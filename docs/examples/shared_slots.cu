@@ -3,7 +3,7 @@
 // The mistakes: taking `__shared__ int s[5]` to be five ints for each thread, when the whole block shares them, and
 // writing `s[10]`. A per_thread has room for every thread, and block.own() gives a thread its own slots.
 // `weft::get<10>(mine)` fails to compile with any compiler. A literal `mine[10]` fails to compile under optimising
-// g++, and is reported at run time in checked builds.
+// g++; in any other build it stops the kernel, naming the index and the extent.
 #include <exception>
 #include <iostream>
 #include <weft/weft.hpp>

@@ -53,6 +53,9 @@ void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vec
   weft::copy(m, m * 2);
 #elif defined(WRONG_SIGNATURE)
   (void)weft::transform(v, takes_two{});
+#elif defined(FUNCTION_POINTER)
+  float twice(float);
+  (void)weft::transform(v, twice);
 #elif defined(MODULAR_FLOATS)
   (void)weft::matmul(m, m, weft::modular{7});
 #elif defined(WRONG_THREAD_COUNT)

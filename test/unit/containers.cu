@@ -105,6 +105,9 @@ BOOST_AUTO_TEST_CASE(borrowed_views_follow_their_strides) {
   weft::matrix<int> m{{1, 2}, {3, 4}};
   const weft::matrix_view<const int> turned = views::transpose(m);
   CHECK_ELEMENTS(turned, {1, 3, 2, 4});
+  BOOST_CHECK_EXCEPTION(weft::matrix_view<int>(views::transpose(weft::matrix<int>(2, 2))), weft::value_error,
+                        says("temporary"));
+  static_assert(!std::is_assignable_v<decltype(views::row(m, 0)), decltype(views::row(m, 1))>, "it would do nothing");
   static_assert(!std::is_constructible_v<weft::matrix_view<int>, weft::matrix<int>>, "it would dangle");
   static_assert(!std::is_constructible_v<weft::matrix_view<int>, const weft::matrix<int>&>, "it would drop const");
 }

@@ -154,3 +154,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(threads_on_their_own_streams_do_not_mix, Policy, p
   BOOST_TEST(first.get());
   BOOST_TEST(second.get());
 }
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_product_may_be_the_first_thing_that_a_thread_does, Policy, policies) {
+  const weft::index n = support::scaled(2048, 1024);
+  const weft::matrix<__half> ones(n, n, __half(1.0F));
+  weft::matrix<float> c(n, n);
+  for (int thread = 0; thread < 2; ++thread) {
+    std::async(std::launch::async, [&] { weft::matmul_add(Policy{}, ones, ones, c); }).get();
+  }
+  BOOST_TEST(weft::reduce(c, 0.0) == 2.0 * static_cast<double>(n * n * n));
+}

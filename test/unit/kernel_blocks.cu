@@ -88,7 +88,7 @@ struct reverse_packets {
   }
 };
 
-#if WEFT_CHECKED && defined(WEFT_BACKEND_CPU)
+#ifdef WEFT_BACKEND_CPU
 struct stray {
   int slot;
   struct shared {
@@ -153,8 +153,8 @@ BOOST_AUTO_TEST_CASE(wide_and_asynchronous_copies_move_whole_packets) {
              support::tabulate(1, 128, [](auto, auto n) { return static_cast<int>(124 - n / 4 * 4 + n % 4); }).values);
 }
 
-#if WEFT_CHECKED && defined(WEFT_BACKEND_CPU)
-BOOST_AUTO_TEST_CASE(a_checked_build_reports_the_index_and_the_extent) {
+#ifdef WEFT_BACKEND_CPU
+BOOST_AUTO_TEST_CASE(a_stray_slot_reports_the_index_and_the_extent) {
   BOOST_CHECK_EXCEPTION(weft::for_each_block(weft::blocks<4>(3), stray{10}), weft::value_error,
                         support::says("per_thread slot: index 10 is outside the extent 5"));
 }

@@ -41,6 +41,13 @@ struct pattern {
   WEFT_HOST_DEVICE int operator()(weft::index i, weft::index j) const { return static_cast<int>((i * 7 + j * 3) % 11); }
 };
 
+#ifdef __NVCC__
+void multiply_by_device_lambda(const weft::matrix<float>& a, weft::matrix<double>& c) {
+  const auto times = [] __device__(float x, float y) -> float { return x * y; };
+  weft::matmul(weft::library, a, a, c, weft::semiring{std::plus{}, times, 0.0F});
+}
+#endif
+
 }  // namespace
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_users_semiring_is_folded_in_order_with_no_padding, Policy, policies) {
@@ -105,6 +112,11 @@ BOOST_AUTO_TEST_CASE(an_output_widens_the_sum_and_never_narrows_it) {
   weft::matrix<float> real(1, 1);
   weft::matmul(policy, large, large, real);
   CHECK_ELEMENTS(real, {1e10F});
+#ifdef __NVCC__
+  weft::matrix<double> by_lambda(1, 1);
+  multiply_by_device_lambda(weft::matrix<float>(1, 1, 3), by_lambda);
+  CHECK_ELEMENTS(by_lambda, {9.0});
+#endif
 }
 
 BOOST_AUTO_TEST_CASE(no_path_survives_a_change_of_type) {

@@ -119,6 +119,10 @@ BOOST_AUTO_TEST_CASE(views_keep_what_they_read) {
   const auto from_temporary = tripled();
   const auto from_local = plus_one();
   const auto from_thrust = views::repeat_rows(thrust::device_vector<int>{8, 9}, 1);
+  thrust::device_vector<int> scalars{3};
+  const auto from_element = weft::vector<int>{1, 2} * scalars[0];
+  scalars[0] = 100;
+  CHECK_ELEMENTS(from_element, {3, 6});
   const weft::vector<int> takes_any_freed_memory(2, -1);
   CHECK_ELEMENTS(from_temporary, {3, 6});
   CHECK_ELEMENTS(from_local, {2, 3});

@@ -67,7 +67,7 @@ class thread_slots {
 
   WEFT_INDEXING T& operator[](index slot) const {
     WEFT_REJECT_CONSTANT(slot, N);
-    WEFT_CHECK_INDEX("per_thread slot", slot, N);
+    detail::require_index("per_thread slot", slot, N);  // In every build: it is free for constants and unrolled loops.
     return first_[static_cast<int>(slot) * Threads];
   }
 

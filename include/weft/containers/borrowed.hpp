@@ -1,6 +1,7 @@
 // vector_view and matrix_view: device memory that someone else owns. Both can be members of a kernel's functor.
 #pragma once
 
+#include <string>
 #include <type_traits>
 
 #include "weft/containers/storage.hpp"
@@ -17,6 +18,18 @@ concept lends = device_operand<X> && rank_of<X> == Rank && is_strided<typename v
                 std::is_same_v<value_t<X>, std::remove_const_t<T>> &&
                 std::is_convertible_v<decltype(std::declval<view_t<X&>>().data()), T*> &&
                 (std::is_lvalue_reference_v<X> || own_view<X>);
+
+/// `x` as a view. Throws value_error if it is a temporary, and all that keeps its memory alive.
+template <class X>
+auto lent(const char* call, X& x) {
+  if constexpr (!std::is_lvalue_reference_v<X> && requires { x.owner(); }) {
+    if (x.owner().use_count() == 1) {
+      throw value_error(std::string(call) +
+                        ": this view holds a temporary that is about to go; keep it in an auto variable");
+    }
+  }
+  return to_view(x);
+}
 
 template <class T>
 strided<T> borrow(const char* call, T* data, extent shape, index row_stride, index col_stride) {
@@ -47,7 +60,7 @@ class vector_view {
   template <detail::lends<T, 1> X>
     requires(!std::is_same_v<std::remove_cvref_t<X>, vector_view>)
   vector_view(X&& x) {  // NOLINT(bugprone-forwarding-reference-overload)
-    const auto v = detail::to_view(x);
+    const auto v = detail::lent<X>("vector_view", x);
     access_ = {v.data(), v.access().row_stride, v.access().col_stride};
     size_ = v.size();
   }
@@ -85,7 +98,7 @@ class matrix_view {
   template <detail::lends<T, 2> X>
     requires(!std::is_same_v<std::remove_cvref_t<X>, matrix_view>)
   matrix_view(X&& x) {  // NOLINT(bugprone-forwarding-reference-overload)
-    const auto v = detail::to_view(x);
+    const auto v = detail::lent<X>("matrix_view", x);
     access_ = {v.data(), v.access().row_stride, v.access().col_stride};
     rows_ = v.rows();
     cols_ = v.cols();

@@ -101,7 +101,7 @@ struct product_rules<semiring<Add, Multiply, Zero, One>, A, B> {
     // Operands are widened before they are multiplied, unless the functor would not take them so.
     constexpr bool widen = !std::same_as<sum, term> && real_number<A> && real_number<B> && real_number<sum> &&
                            std::same_as<typename twin_of<Multiply>::type, multiply> &&
-                           std::is_invocable_v<const multiply&, sum, sum>;
+                           std::is_invocable_v<callee_t<multiply>, sum, sum>;
     using left = std::conditional_t<widen, wider_t<computed_t<A>, sum>, A>;
     using right = std::conditional_t<widen, wider_t<computed_t<B>, sum>, B>;
     return functor_arithmetic<left, right, sum, add, multiply>{

@@ -36,6 +36,13 @@ class view {
   view(Access access, detail::extent shape, detail::keeper owner = {})
       : access_(std::move(access)), shape_{shape.rows, shape.cols, Rank}, owner_(std::move(owner)) {}
 
+  // Assigning makes a variable view something else. To a temporary it would do nothing: weft::copy writes elements.
+  view(const view&) = default;
+  view(view&&) = default;  // NOLINT(performance-noexcept-move-constructor): a functor's move may throw.
+  view& operator=(const view&) & = default;
+  view& operator=(view&&) & = default;  // NOLINT(performance-noexcept-move-constructor)
+  ~view() = default;
+
   index size() const { return shape_.size(); }
   index rows() const
     requires(Rank == 2)

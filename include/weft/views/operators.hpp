@@ -11,7 +11,11 @@ namespace detail {
 /// A scalar as a view with the shape of `like`.
 template <class T, class View>
 auto spread(const T& scalar, const View& like) {
-  return view<View::rank, constant_access<T>>({scalar}, like.shape());
+  if constexpr (requires { (&scalar).get(); }) {  // An element of a Thrust vector is a reference, and is read now.
+    return spread(static_cast<typename T::value_type>(scalar), like);
+  } else {
+    return view<View::rank, constant_access<T>>({scalar}, like.shape());
+  }
 }
 
 template <class Op, class X, class Y>

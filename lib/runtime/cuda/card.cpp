@@ -30,6 +30,12 @@ class on_device {
   int before_ = 0;
 };
 
+/// Throws while a blocking stream is being captured, when any use of the default stream would break the capture.
+void require_default_stream(const char* call) {
+  cudaStreamCaptureStatus capture{};
+  check(cudaStreamIsCapturing(cudaStreamLegacy, &capture), call);
+}
+
 /// A number that no other context of this process has had, or 0 if this thread has no live context.
 unsigned long long context_id(const char* call) {
   static const auto get_id = driver_function<decltype(cuCtxGetId)>("cuCtxGetId", call);
@@ -118,9 +124,7 @@ void card::release(void* memory) noexcept {
 }
 
 void card::release_in_order() {
-  // This query fails harmlessly while a blocking stream is captured, where recording the event would break the capture.
-  cudaStreamCaptureStatus capture{};
-  check(cudaStreamIsCapturing(cudaStreamLegacy, &capture), "release");
+  require_default_stream("release");
   check(cudaEventRecord(default_stream_mark_, cudaStreamLegacy), "release");
   check(cudaStreamWaitEvent(releases_, default_stream_mark_), "release");
   forget_finished_work();
@@ -162,6 +166,7 @@ void card::forget_finished_work() {
 
 void card::wait_for_noted_work(const char* call) {
   const outside_capture scope;
+  require_default_stream(call);
   check(cudaStreamSynchronize(cudaStreamLegacy), call);
   std::vector<mark> pending;
   {

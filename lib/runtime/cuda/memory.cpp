@@ -106,6 +106,10 @@ void require_reachable(const char* call, const void* pointer) {
     throw value_error(std::string(call) +
                       ": the pointer is to host memory, which the GPU cannot reach; copy it with to_device");
   }
+  if (attributes.devicePointer == nullptr) {
+    throw value_error(std::string(call) + ": the pointer is to the memory of GPU " + std::to_string(attributes.device) +
+                      ", which the current one cannot reach");
+  }
 }
 
 }  // namespace detail
