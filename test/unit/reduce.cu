@@ -31,6 +31,7 @@ static_assert(std::is_same_v<folded_t<float, int, std::plus<>>, float>);
 static_assert(std::is_same_v<folded_t<float, double, std::plus<>>, double>);
 static_assert(std::is_same_v<folded_t<float, int, std::plus<double>>, double>);
 static_assert(std::is_same_v<folded_t<int, int, thrust::plus<int>>, std::int64_t>);
+static_assert(std::is_same_v<folded_t<unsigned, int, std::plus<>>, std::int64_t>, "a negative init must survive");
 static_assert(std::is_same_v<folded_t<int, int, weft::maximum>, int>);
 static_assert(std::is_same_v<folded_t<int, unsigned, weft::minimum>, std::int64_t>);
 

@@ -11,7 +11,10 @@ namespace weft::detail {
 template <class T, class Init, class Op>
 constexpr auto accumulator_for() {
   using twin = twin_of<Op>;
-  using base = wider_t<std::conditional_t<std::same_as<typename twin::type, plus>, sum_t<T>, T>, Init>;
+  // A signed init may be negative, so it makes a sum of narrow unsigned values signed.
+  using total =
+      std::conditional_t<std::integral<T> && sizeof(T) < 8 && std::signed_integral<Init>, std::int64_t, sum_t<T>>;
+  using base = wider_t<std::conditional_t<std::same_as<typename twin::type, plus>, total, T>, Init>;
   if constexpr (!std::is_void_v<typename twin::argument>) {
     return std::type_identity<wider_t<base, typename twin::argument>>{};
   } else if constexpr (number<base>) {
