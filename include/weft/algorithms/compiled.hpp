@@ -8,6 +8,8 @@
 #include "weft/core/functors.hpp"
 #include "weft/core/jobs.hpp"
 #include "weft/core/semirings.hpp"
+#include "weft/core/sort_parts.hpp"
+#include "weft/core/statistics.hpp"
 #include "weft/core/words.hpp"
 #include "weft/views/transform.hpp"
 
@@ -20,7 +22,9 @@ using compiled_fill = copy_job<constant_access<T>, strided<T>>;
 template <class T>
 using compiled_negate = copy_job<mapped_access<negate, strided<const T>>, strided<T>>;
 template <class T, class Sum, class Op>
-using compiled_reduce = reduce_job<flattened_access<strided<const T>>, Sum, Op>;
+using compiled_reduce = reduce_job<strided<const T>, Sum, Op>;
+template <class T, class Sum, class Op>
+using compiled_scan = scan_job<strided<const T>, Sum, Sum, Op>;
 template <class T, class C, class Ring>
 using compiled_product = product_job<strided<const T>, strided<const T>, C, Ring>;
 
@@ -37,15 +41,21 @@ using compiled_product = product_job<strided<const T>, strided<const T>, C, Ring
   WEFT_CONVERSIONS_OF(X, std::int32_t, float, double, std::int64_t) \
   WEFT_CONVERSIONS_OF(X, std::int64_t, float, double, std::int32_t)
 
-#define WEFT_FOLDS_OF(X, T, Sum) \
-  X(compiled_reduce<T, Sum, plus>) X(compiled_reduce<T, Sum, multiplies>) \
-  X(compiled_reduce<T, Sum, minimum>) X(compiled_reduce<T, Sum, maximum>)
+// A scan begins with a reduction, so the two share a file and its kernels.
+#define WEFT_FOLD_AND_SCAN(X, T, Sum, Op) X(compiled_reduce<T, Sum, Op>) X(compiled_scan<T, Sum, Op>)
+#define WEFT_FOLDS_OF(X, T) \
+  WEFT_FOLD_AND_SCAN(X, T, T, plus) WEFT_FOLD_AND_SCAN(X, T, T, multiplies) \
+  WEFT_FOLD_AND_SCAN(X, T, T, minimum) WEFT_FOLD_AND_SCAN(X, T, T, maximum) \
+  X(extreme_job<strided<const T>>) X(variance_job<strided<const T>, fractional_t<T>>)
 #define WEFT_COMPILED_REDUCTIONS(X) \
-  WEFT_FOLDS_OF(X, float, float) WEFT_FOLDS_OF(X, float, double) WEFT_FOLDS_OF(X, double, double) \
-  WEFT_FOLDS_OF(X, std::int32_t, std::int64_t) WEFT_FOLDS_OF(X, std::int64_t, std::int64_t) \
-  X(compiled_reduce<std::int32_t, std::int32_t, multiplies>) X(compiled_reduce<std::int32_t, std::int32_t, minimum>) \
-  X(compiled_reduce<std::int32_t, std::int32_t, maximum>) \
-  X(compiled_reduce<std::int32_t, double, plus>) X(compiled_reduce<std::int64_t, double, plus>)
+  WEFT_FOLDS_OF(X, float) WEFT_FOLDS_OF(X, double) WEFT_FOLDS_OF(X, std::int32_t) WEFT_FOLDS_OF(X, std::int64_t) \
+  WEFT_FOLD_AND_SCAN(X, std::int32_t, std::int64_t, plus) X(compiled_reduce<float, double, plus>) \
+  X(compiled_reduce<std::int32_t, double, plus>) X(compiled_reduce<std::int64_t, double, plus>) \
+  X(softmax_job<strided<const float>, float, float>) X(softmax_job<strided<const double>, double, double>)
+
+#define WEFT_SORTS_OF(X, T) X(sort_job<strided<const T>, ascending>) X(rank_job<strided<const T>, ascending>)
+#define WEFT_COMPILED_SORTS(X) \
+  WEFT_SORTS_OF(X, float) WEFT_SORTS_OF(X, double) WEFT_SORTS_OF(X, std::int32_t) WEFT_SORTS_OF(X, std::int64_t)
 
 #define WEFT_PRODUCTS_OF(X, T, Ring) \
   X(compiled_product<T, T, plus_times>) X(compiled_product<T, T, min_plus>) X(compiled_product<T, T, max_plus>) \
@@ -66,6 +76,7 @@ using compiled_product = product_job<strided<const T>, strided<const T>, C, Ring
 #define WEFT_DECLARE(...) void run_compiled(call& owner, const __VA_ARGS__& job);
 WEFT_COMPILED_ELEMENTWISE(WEFT_DECLARE)
 WEFT_COMPILED_REDUCTIONS(WEFT_DECLARE)
+WEFT_COMPILED_SORTS(WEFT_DECLARE)
 WEFT_COMPILED_FLOAT_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_DOUBLE_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_INT32_PRODUCTS(WEFT_DECLARE)

@@ -1,61 +1,62 @@
 // weft::reduce.
 #pragma once
 
-#include "weft/algorithms/run.hpp"
-#include "weft/core/operand.hpp"
-#include "weft/core/reduce_parts.hpp"
-
-#if WEFT_COMPILES_KERNELS
-#include "weft/custom/reduce.hpp"
-#include "weft/library/reduce.hpp"
-#endif
+#include "weft/algorithms/reduction.hpp"
 
 namespace weft {
 namespace detail {
 
-/// `x` as one row. If the order does not matter, that row follows memory.
-template <bool AnyOrder, class X>
-auto as_one_line(const X& x, extent shape) {
-  if constexpr (is_flattened<X>) {
-    return as_one_line<AnyOrder>(read_only(x.x), x.inner);
-  } else if constexpr (is_strided<X>) {
-    const bool flip = shape.cols == 1 || (AnyOrder && runs_down(x, shape));
-    return flip ? flattened(transposed(x), shape.transposed()) : flattened(x, shape);
-  } else {
-    return flattened(x, shape);
-  }
+/// Runs a reduce_job on lines that are not empty.
+template <choice Choice, class From, class Sum, class Op>
+void run_reduce(call& owner, const fold_input<From>& input, const store_total<Sum, Op>& sink) {
+  run_at_width<Choice, Sum>(owner, input.from, input.shape, [&]<class X>(const X& from) {
+    return reduce_job<X, Sum, Op>{from, input.shape, input.whole, sink.fold, sink};
+  });
+}
+
+template <choice Choice, class Sum, class X, class Out, class Init, class Op>
+void write_folds(call& owner, const X& x, const Out& out, const Init& init, const Op& op) {
+  using fold_op = decltype(fold_operator<Sum>(op));
+  const Sum start = convert<Sum>(init);
+  write_reduction<Choice, Sum>(owner, x, out, of_nothing::is_defined, [&](const auto& input, const strided<Sum>& to) {
+    if (input.length() == 0) return copy_elements<Choice>(owner, constant_access<Sum>{start}, to, out.shape());
+    run_reduce<Choice>(owner, input, store_total<Sum, fold_op>{to, start, {named(op)}});
+  });
 }
 
 }  // namespace detail
 
-/// Folds `init` and then the elements of `x`, in row-major order, with `op`, which need only be associative.
-/// The accumulator is as wide as the elements, `init` and `op` need; an integer sum has 64 bits. Waits for the result.
-template <policy P, operand X, class Init, class Op = detail::plus>
+/// Folds `init` and then the elements of each line with `op`, which need only be associative, into `out`, which may
+/// overlap them. A container or view is one line, in row-major order. The accumulator is as wide as the elements,
+/// `init`, `op` and `out` need. Throws shape_error unless `out` is a vector with an element for each line.
+template <policy P, lines_or_operand X, operand Out, class Init = detail::sum_t<detail::element_t<X>>,
+          class Op = detail::plus>
+void reduce(const P& policy, const X& x, Out&& out, const Init& init = {}, Op op = {}) {
+  using namespace detail;
+  call owner("reduce", policy, {extent_of(base_of(x))});
+  write_folds<P::choice, output_accumulator_t<element_t<X>, Init, Op, value_t<Out>>>(owner, x, to_output(out), init,
+                                                                                     op);
+}
+
+/// Returns the folds of lines as a vector, and that of a container or view as a host value. An integer sum has 64 bits.
+template <policy P, lines_or_operand X, class Init = detail::sum_t<detail::element_t<X>>, class Op = detail::plus>
   requires(!operand<Init>)
-[[nodiscard]] auto reduce(const P& policy, const X& x, const Init& init, Op op = {}) {
-  using sum = detail::accumulator_t<value_t<X>, Init, Op>;
-  using fold_op = decltype(detail::named(op));
-  static_assert(std::is_constructible_v<sum, detail::result_t<fold_op, sum, sum>>,
-                "weft: reduce's operator must take two accumulated values and return one");
-  const auto from = detail::to_input(x);
-  detail::call owner("reduce", policy, {from.shape()});
-  sum result = detail::convert<sum>(init);
-  if (from.size() == 0) return result;
-  auto line = detail::as_one_line<detail::commutes<fold_op, sum>>(from.access(), from.shape());
-  detail::run<P::choice>(
-      owner, detail::reduce_job<decltype(line), sum, fold_op>{line, from.size(), result, detail::named(op), &result});
-  return result;
+[[nodiscard]] auto reduce(const P& policy, const X& x, const Init& init = {}, Op op = {}) {
+  using namespace detail;
+  using sum = accumulator_t<element_t<X>, Init, Op>;
+  return reduced<sum>("reduce", policy, x,
+                      [&](call& owner, const auto& to) { write_folds<P::choice, sum>(owner, x, to, init, op); });
 }
 
-/// The sum of the elements of `x`.
-template <policy P, operand X>
-[[nodiscard]] auto reduce(const P& policy, const X& x) {
-  return weft::reduce(policy, x, detail::sum_t<value_t<X>>{});
+template <lines_or_operand X, operand Out, class... Rest>
+void reduce(const X& x, Out&& out, const Rest&... rest) {
+  weft::reduce(automatic, x, out, rest...);
 }
 
-template <operand X, class... Rest>
-[[nodiscard]] auto reduce(const X& x, const Rest&... rest) {
-  return weft::reduce(automatic, x, rest...);
+template <lines_or_operand X, class Init = detail::sum_t<detail::element_t<X>>, class Op = detail::plus>
+  requires(!operand<Init>)
+[[nodiscard]] auto reduce(const X& x, const Init& init = {}, Op op = {}) {
+  return weft::reduce(automatic, x, init, op);
 }
 
 }  // namespace weft

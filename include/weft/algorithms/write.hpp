@@ -101,4 +101,46 @@ void write_without_overlap(call& owner, const Out& out, reads pattern, const Wri
   }
 }
 
+/// write_without_overlap() for a job that writes strided T. An output of another type gets a converted copy.
+template <choice Choice, class T, class Out, class Write, class In>
+void write_as(call& owner, const Out& out, reads pattern, const Write& write, const In& input) {
+  if constexpr (std::same_as<T, typename Out::value_type>) {
+    write_without_overlap<Choice>(owner, out, pattern, [&](const strided<T>& to) { write(to); }, input);
+  } else {
+    const auto write_and_convert = [&](const auto& to) {
+      const scratch<T> memory(owner, out.size());
+      const strided<T> temporary{memory.data(), out.shape().cols, 1};
+      write(temporary);
+      copy_elements<Choice>(owner, read_only(temporary), to, out.shape());
+    };
+    write_without_overlap<Choice>(owner, out, pattern, write_and_convert);
+  }
+}
+
+/// The types that the library has conversions between.
+template <class T>
+concept common_number =
+    std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, std::int32_t> || std::same_as<T, std::int64_t>;
+
+/// What a job that computes T writes for an output of Out: Out itself, unless that would give up a compiled job.
+template <class T, class Out>
+using written_t = std::conditional_t<common_number<T> && common_number<Out>, T, Out>;
+
+inline namespace WEFT_PER_COMPILER {
+
+/// Runs the job `make(from)`, which computes in Wide. The library has the rarer jobs only for inputs that are Wide
+/// already, so a plain C++ file converts the input first.
+template <choice Choice, class Wide, class From, class Make>
+void run_at_width(call& owner, const From& from, extent shape, const Make& make) {
+  if constexpr (WEFT_COMPILES_KERNELS || requires { run_compiled(owner, make(from)); }) {
+    run<Choice>(owner, make(from));
+  } else {
+    const scratch<Wide> memory(owner, shape.size());
+    const strided<Wide> wide{memory.data(), shape.cols, 1};
+    copy_elements<Choice>(owner, from, wide, shape);
+    run<Choice>(owner, make(read_only(wide)));
+  }
+}
+
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

@@ -190,6 +190,16 @@ class block_context {
     machine_.template copy_async<16>(to, from);
   }
 
+  /// copy_async() of values that no block reads again, which need no room in the nearest cache.
+  template <int N = 1, class T>
+  WEFT_DEVICE WEFT_INLINE void stream_async(T* to, const T* from) const {
+    if constexpr (N * sizeof(T) == 16) {
+      machine_.stream_16_async(to, from);
+    } else {
+      copy_async<N>(to, from);
+    }
+  }
+
   /// Waits for this thread's copies. Other threads see them after the next sync().
   WEFT_DEVICE void wait_for_copies() const { machine_.wait_for_copies(); }
 

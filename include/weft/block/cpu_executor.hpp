@@ -33,6 +33,7 @@ class cpu_thread {
   void copy_async(void* to, const void* from) const {
     defer_copy(to, from, Bytes);
   }
+  void stream_16_async(void* to, const void* from) const { defer_copy(to, from, 16); }
   void wait_for_copies() const;
 
  private:

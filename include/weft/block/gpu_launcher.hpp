@@ -34,6 +34,15 @@ struct gpu_thread {
 #endif
   }
 
+  __device__ WEFT_INLINE static void stream_16_async(void* to, const void* from) {
+#if __CUDA_ARCH__ >= 800
+    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+#else
+    memcpy(to, from, 16);
+#endif
+  }
+
   __device__ WEFT_INLINE static void wait_for_copies() {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");

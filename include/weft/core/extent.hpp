@@ -1,6 +1,7 @@
 // Shapes, and the checks on them that every container, view and algorithm shares.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <string>
 
@@ -20,6 +21,9 @@ struct extent {
 };
 
 constexpr extent vector_extent(index size) { return {1, size, 1}; }
+
+/// The least b with 2^b >= n.
+constexpr int bits_for(index n) { return std::countr_zero(std::bit_ceil(static_cast<std::uint64_t>(n))); }
 
 /// "3x4" for a matrix and "5" for a vector.
 std::string to_string(extent shape);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "weft/core/access.hpp"
+#include "weft/core/maybe.hpp"
 
 namespace weft::detail {
 
@@ -14,14 +15,61 @@ struct copy_job {
   extent shape;
 };
 
-/// Folds `init` and the `count` elements of the one row `from` with `op`, in order, into `*result` on the host.
-template <class From, class Sum, class Op>
-struct reduce_job {
+// In the jobs on lines, each row of `from` is a line, and `shape` is that of `from`.
+
+/// Gives the fold of each line to `sink(line, total)`. If `whole`, the lines end to end are the one line 0.
+template <class From, class Fold, class Sink>
+struct fold_job {
   From from;
-  index count;
-  Sum init;
+  extent shape;
+  bool whole;
+  Fold fold;
+  Sink sink;
+};
+
+/// Writes the running folds of each line to `to`. With an `init`, each one leaves out its own element.
+template <class From, class Sum, class Out, class Op>
+struct scan_job {
+  From from;
+  strided<Out> to;
+  extent shape;
   Op op;
-  Sum* result;
+  maybe<Sum> init;
+};
+
+/// Writes the softmax of each line to `to`, computed in Real.
+template <class From, class Real, class Out>
+struct softmax_job {
+  From from;
+  strided<Out> to;
+  extent shape;
+};
+
+/// A stable order: that of `less`, or if `reversed` that of `less` with its arguments exchanged.
+template <class Less>
+struct ordering {
+  Less less;
+  bool reversed;
+};
+
+/// Writes each line to `to` in order.
+template <class From, class Less>
+struct sort_job {
+  From from;
+  strided<typename From::value_type> to;
+  extent shape;
+  ordering<Less> order;
+};
+
+/// Writes the positions of each line's first `keep` elements in order, and the elements too unless `values` is null.
+template <class From, class Less>
+struct rank_job {
+  From from;
+  strided<typename From::value_type> values;
+  strided<index> positions;
+  extent shape;
+  index keep;
+  ordering<Less> order;
 };
 
 struct product_shape {

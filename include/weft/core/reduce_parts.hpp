@@ -1,4 +1,8 @@
-// The pieces of a reduction that every path shares: its accumulator type, its fold and its source.
+// The pieces of a reduction that every path shares: its accumulator type, its fold and its sink.
+//
+// A fold turns a line into a `sum`, and needs no identity. One thread takes a run of at most `longest_run` neighbours:
+// `open(first)` gives a state, `add(state, x, k)` takes in element k of the run, and `close(state, count, position)`
+// gives the sum of the run that began at `position`. `merge(x, y)` joins sums, in the line's order unless `commutes`.
 #pragma once
 
 #include <type_traits>
@@ -28,34 +32,121 @@ constexpr auto accumulator_for() {
 template <class T, class Init, class Op>
 using accumulator_t = typename decltype(accumulator_for<T, Init, Op>())::type;
 
+/// The accumulator when the results go to an output of Out, which may widen it too. Integer sums wrap, so where they
+/// end in the elements' own type that type gives the same bits as a wider one.
+template <class T, class Init, class Op, class Out, class Sum = accumulator_t<T, Init, Op>>
+using output_accumulator_t = std::conditional_t<std::integral<Sum> && std::same_as<typename twin_of<Op>::type, plus> &&
+                                                    std::same_as<T, Out> && !std::same_as<T, bool>,
+                                                T, std::conditional_t<number<Sum>, wider_t<Sum, Out>, Sum>>;
+
+/// Weft's own functor for Op, which must be able to fold values of Sum.
+template <class Sum, class Op>
+auto fold_operator(const Op& op) {
+  static_assert(std::is_constructible_v<Sum, result_t<decltype(named(op)), Sum, Sum>>,
+                "weft: the operator of a reduce or scan must take two accumulated values and return one");
+  return named(op);
+}
+
+inline constexpr int longest_run = 128;
+
+template <class T>
+concept small_integer = std::integral<T> && sizeof(T) <= 2;
+
 template <class Sum, class Op>
 struct operator_fold {
   using sum = Sum;
   static constexpr bool commutes = detail::commutes<Op, Sum>;
 
+  /// A run of small integers cannot overflow an int, which adds faster than a 64-bit sum does.
+  template <class T>
+  using state = std::conditional_t<small_integer<T> && std::same_as<Op, plus> && std::is_arithmetic_v<Sum>, int, Sum>;
+
   Op op;
 
-  WEFT_DEVICE WEFT_INLINE Sum merge(const Sum& x, const Sum& y) const { return convert<Sum>(op(x, y)); }
+  template <class T>
+  WEFT_DEVICE WEFT_INLINE state<T> open(const T& first) const {
+    return convert<state<T>>(first);
+  }
+
+  template <class State, class T>
+  WEFT_DEVICE WEFT_INLINE void add(State& s, const T& x, int /*k*/) const {
+    s = join(s, convert<State>(x));
+  }
+
+  /// Four add()s as a tree, in which a float sum gathers a quarter of the error.
+  template <class State, class T>
+  WEFT_DEVICE WEFT_INLINE void add_four(State& s, const slots<T, 4>& x) const {
+    s = join(s,
+             join(join(convert<State>(x[0]), convert<State>(x[1])), join(convert<State>(x[2]), convert<State>(x[3]))));
+  }
+
+  template <class State>
+  WEFT_DEVICE WEFT_INLINE Sum close(const State& s, int /*count*/, index /*position*/) const {
+    return convert<Sum>(s);
+  }
+
+  WEFT_DEVICE WEFT_INLINE Sum merge(const Sum& x, const Sum& y) const { return join(x, y); }
+
+  template <class State>
+  WEFT_DEVICE WEFT_INLINE State join(const State& x, const State& y) const {
+    return convert<State>(op(x, y));
+  }
 };
 
-/// An accessor's elements as Sum.
-template <class Sum, class X>
-struct converted {
-  X x;
-
-  WEFT_DEVICE WEFT_INLINE Sum operator()(index row, index col) const { return convert<Sum>(x(row, col)); }
-};
-
-/// Writes the fold of `init` and a total.
+/// The fold of a line whose elements are the sums of Fold.
 template <class Fold>
-struct store_after_init {
+struct merging_fold {
   using sum = typename Fold::sum;
+  static constexpr bool commutes = Fold::commutes;
 
-  sum* result;
-  sum init;
   Fold fold;
 
-  WEFT_DEVICE void operator()(index line, const sum& total) const { result[line] = fold.merge(init, total); }
+  WEFT_DEVICE WEFT_INLINE sum open(const sum& first) const { return first; }
+  WEFT_DEVICE WEFT_INLINE void add(sum& s, const sum& x, int /*k*/) const { s = fold.merge(s, x); }
+  WEFT_DEVICE WEFT_INLINE sum close(const sum& s, int /*count*/, index /*position*/) const { return s; }
+  WEFT_DEVICE WEFT_INLINE sum merge(const sum& x, const sum& y) const { return fold.merge(x, y); }
 };
+
+/// The fold for the next pass over the sums of `fold`. Where that is the same type, the passes share a kernel.
+template <class Fold>
+merging_fold<Fold> merging(const Fold& fold) {
+  return {fold};
+}
+template <class Fold>
+merging_fold<Fold> merging(const merging_fold<Fold>& fold) {
+  return fold;
+}
+template <class Sum, class Op>
+operator_fold<Sum, Op> merging(const operator_fold<Sum, Op>& fold) {
+  return fold;
+}
+
+/// Writes the fold of `init` and a line's total, over `divisor` for a mean.
+template <class Sum, class Op>
+struct store_total {
+  strided<Sum> to;
+  Sum init;
+  operator_fold<Sum, Op> fold;
+  index divisor = 1;
+
+  WEFT_DEVICE WEFT_INLINE void operator()(index line, const Sum& total) const {
+    Sum result = fold.merge(init, total);
+    if constexpr (std::same_as<Op, plus> && std::floating_point<Sum>) {
+      if (divisor != 1) result = result / static_cast<Sum>(divisor);
+    } else if constexpr (std::same_as<Op, plus> && complex_like<Sum>) {
+      if (divisor != 1) result = result / static_cast<typename Sum::value_type>(divisor);
+    }
+    to(0, line) = result;
+  }
+};
+
+template <class From, class Sum, class Op>
+using reduce_job = fold_job<From, operator_fold<Sum, Op>, store_total<Sum, Op>>;
+
+/// Appends `next` to a fold that may have no elements yet.
+template <class Fold, class Sum>
+WEFT_DEVICE WEFT_INLINE void append(const Fold& fold, maybe<Sum>& so_far, const Sum& next) {
+  so_far = so_far.has_value() ? fold.merge(*so_far, next) : next;
+}
 
 }  // namespace weft::detail

@@ -1,19 +1,138 @@
-// A whole reduction as the fold of one line.
+// The kernel behind every reduction. The pieces of a line are merged in a fixed order by another pass, so runs repeat.
 #pragma once
 
-#include "weft/core/reduce_parts.hpp"
-#include "weft/custom/fold_lines.hpp"
+#include <algorithm>
+
+#include "weft/custom/line_runs.hpp"
 
 namespace weft::detail {
 
-template <class From, class Sum, class Op>
-void run_custom(call& owner, const reduce_job<From, Sum, Op>& job) {
-  using fold = operator_fold<Sum, Op>;
-  const scratch<Sum> total(owner, 1);
-  owner.took(fold::commutes ? "fold kernel" : "ordered fold kernel");
-  fold_lines<true>(owner, converted<Sum, From>{job.from}, {1, job.count}, fold{job.op},
-                   store_after_init<fold>{total.data(), job.init, {job.op}});
-  owner.fetch(job.result, total.data(), sizeof(Sum));
+namespace fold_tuning {
+/// A block takes at least this many tiles of a line that runs along memory, so that it merges its threads rarely...
+inline constexpr int along_tiles_bits = 2;
+/// ...but not by reading less than this many bytes together.
+inline constexpr std::size_t least_along_bytes = on_gpu ? 512 : 64;
+inline constexpr across_bytes wide{on_gpu ? 256 : 32};
+/// More tiles to a piece would leave the last blocks running alone for longer, and let a float sum drift.
+inline constexpr index most_tiles = 8;
+/// Lines are cut until each multiprocessor has this many blocks.
+inline constexpr index blocks_each = on_gpu ? 16 : 1;
+}  // namespace fold_tuning
+
+template <class From, class Fold, class Sink>
+struct fold_kernel {
+  using value = typename From::value_type;
+  using sum = typename Fold::sum;
+  using size = usual_size<value>;
+  static_assert(size::each <= longest_run);
+  static constexpr int resident_blocks = sizeof(sum) <= 32 ? 8 : 1;
+  struct shared {
+    typename size::storage staged;
+    tile<sum, 1, size::threads> exchange;
+  };
+
+  From memory;
+  line_plan plan;
+  Fold fold;
+  Sink sink;
+  strided<sum> piece_sums;  ///< Lines by pieces. Unless it is null, it is written in place of `sink`.
+  index line_distance;      ///< What each line adds to the positions that `fold` is told.
+
+  template <class Block>
+  WEFT_DEVICE void operator()(Block& block, shared& s) const {
+    const assignment work = plan.assignment_of(block);
+    const seat place = plan.seat_of(block.thread());
+    const bool one_run = plan.sharer_bits() == 0 && work.end - work.begin <= plan.tile_length();
+    const auto merged = [&](const maybe<sum>& mine, int length) {
+      const int runs = place.line < work.lines ? plan.runs_in(length) : 0;
+      return merge_runs<false>(block, plan, fold, *mine, place, runs, s.exchange).total;
+    };
+
+    maybe<sum> total;
+    WEFT_ROLLED
+    for (index position = work.begin; position < work.end; position += plan.tile_length()) {
+      if (position > work.begin) block.sync();
+      stage(block, memory, plan.window_at(work, position), plan.pad, s.staged.data());
+      const int length = plan.length_at(work, position);
+      maybe<sum> mine;
+      WEFT_ROLLED
+      for (int line = place.line; line < work.lines; line += size::threads) {
+        const staged_run<value> run(plan, s.staged.data(), {line, place.run}, length);
+        if (run.empty()) break;
+        mine = run.fold(block, fold, (work.first_line + line) * line_distance + position);
+        if (one_run) finish(work, line, *mine);
+      }
+      if (one_run) return;
+      // Unless the order matters, each thread keeps its own total, and the threads are merged once.
+      if constexpr (Fold::commutes) {
+        if (mine.has_value()) append(fold, total, *mine);
+      } else {
+        const sum of_tile = merged(mine, length);
+        if (place.run == 0 && mine.has_value()) append(fold, total, of_tile);
+      }
+    }
+    if constexpr (Fold::commutes) total = merged(total, plan.length_at(work, work.begin));
+    if (place.run == 0 && place.line < work.lines) finish(work, place.line, *total);
+  }
+
+  WEFT_DEVICE WEFT_INLINE void finish(const assignment& work, int line, const sum& total) const {
+    if (piece_sums.data != nullptr) {
+      piece_sums(work.first_line + line, work.piece) = total;
+    } else {
+      sink(work.first_line + line, total);
+    }
+  }
+};
+
+template <class From>
+line_plan plan_fold(const From& from, extent shape) {
+  using namespace fold_tuning;
+  using value = typename From::value_type;
+  constexpr int least_bits = bits_for(static_cast<index>(least_along_bytes / sizeof(value)));
+  const int along_bits = max_of(bits_for(shape.cols) - along_tiles_bits, least_bits);
+  return plan_lines<usual_size<value>>(shape, runs_down(from, shape), along_bits, wide);
+}
+
+/// A sum for each piece of each line, laid out so that neighbouring threads write neighbours.
+template <class Sum>
+strided<Sum> piece_layout(Sum* memory, const line_plan& plan) {
+  return plan.across ? strided<Sum>{memory, 1, plan.shape.rows} : strided<Sum>{memory, plan.pieces, 1};
+}
+
+template <class From, class Fold, class Sink>
+void launch_fold(const call& owner, const fold_job<From, Fold, Sink>& job, const line_plan& plan,
+                 const strided<typename Fold::sum>& piece_sums) {
+  using kernel = fold_kernel<From, Fold, Sink>;
+  launch(owner, plan.blocks_of<kernel::size::threads>(),
+         kernel{oriented(job.from, plan.across), plan, job.fold, job.sink, piece_sums, job.whole ? job.shape.cols : 0});
+}
+
+template <class From, class Fold, class Sink>
+void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job) {
+  using namespace fold_tuning;
+  using sum = typename Fold::sum;
+  line_plan plan = plan_fold(job.from, job.shape);
+  if (const index tiles = plan.tiles_per_line(); tiles > 1 << along_tiles_bits) {
+    const index fair_share = tiles * plan.line_groups() / (multiprocessors() * blocks_each);
+    plan = plan.cut_every(std::clamp<index>(fair_share, 1, most_tiles) * plan.tile_length());
+  }
+  const bool joins_lines = job.whole && job.shape.rows > 1;
+  if (plan.pieces == 1 && !joins_lines) return launch_fold(owner, job, plan, {});
+
+  const index count = job.shape.rows * plan.pieces;
+  const scratch<sum> memory(owner, count);
+  const strided<sum> sums =
+      joins_lines ? strided<sum>{memory.data(), plan.pieces, 1} : piece_layout(memory.data(), plan);
+  launch_fold(owner, job, plan, sums);
+  const extent rest = joins_lines ? extent{1, count} : extent{job.shape.rows, plan.pieces};
+  using next_job = fold_job<strided<const sum>, decltype(merging(job.fold)), Sink>;
+  fold_in_passes(owner, next_job{read_only(sums), rest, false, merging(job.fold), job.sink});
+}
+
+template <class From, class Fold, class Sink>
+void run_custom(call& owner, const fold_job<From, Fold, Sink>& job) {
+  owner.took(Fold::commutes ? "fold kernel" : "ordered fold kernel");
+  fold_in_passes(owner, job);
 }
 
 }  // namespace weft::detail

@@ -5,6 +5,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/system_error.h>
 
+#include <cstddef>
 #include <string>
 
 #include "weft/core/call.hpp"
@@ -35,5 +36,16 @@ void for_each_index(const call& owner, index count, const F& f) {
   thrust::for_each_n(thrust::omp::par, first, count, f);
 #endif
 }
+
+#ifdef WEFT_BACKEND_CUDA
+/// Calls a CUB algorithm twice, as `run(workspace, bytes)`: to learn how much memory it needs, and with that memory.
+template <class Run>
+void with_workspace(const call& owner, const Run& run) {
+  std::size_t bytes = 0;
+  check(run(nullptr, bytes), owner.name());
+  const scratch<std::byte> workspace(owner, static_cast<index>(max_of<std::size_t>(bytes, 1)));
+  check(run(workspace.data(), bytes), owner.name());
+}
+#endif
 
 }  // namespace weft::detail

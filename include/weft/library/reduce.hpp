@@ -1,4 +1,4 @@
-// A whole reduction: CUB's where the operator commutes, and otherwise rounds of thrust::for_each that keep the order.
+// Reductions as rounds of thrust::for_each, which keep the order; and CUB's, for the sum of one line of numbers.
 #pragma once
 
 #include <cstddef>
@@ -12,83 +12,123 @@
 
 namespace weft::detail {
 
-/// Folds each run of `length` neighbours to one value. The last round has one run, and puts `init` before it.
-template <class Source, class Fold>
-struct fold_runs {
-  using sum = typename Fold::sum;
-  static constexpr index length = 64;
+/// Lines cut into runs, which are numbered so that neighbouring threads read near each other.
+struct run_numbering {
+  static constexpr int length = 16;  ///< Longer runs would let a float sum drift.
 
-  Source source;
-  index count;
-  sum* sums;
-  store_after_init<Fold> finish;
+  extent shape;
+  index per_line;
+  bool across;
 
-  WEFT_DEVICE void operator()(index run) const {
-    const index end = min_of(count, (run + 1) * length);
-    sum total = source(0, run * length);
-    for (index n = run * length + 1; n < end; ++n) total = finish.fold.merge(total, source(0, n));
-    if (count > length) {
-      sums[run] = total;
+  struct run {
+    index line;
+    index number;
+    index begin;
+    int size;
+  };
+
+  WEFT_HOST_DEVICE index count() const { return shape.rows * per_line; }
+
+  WEFT_DEVICE run operator[](index n) const {
+    const index outer = n / (across ? shape.rows : per_line);
+    const index inner = n - outer * (across ? shape.rows : per_line);
+    const index number = across ? outer : inner;
+    return {across ? inner : outer, number, number * length,
+            static_cast<int>(min_of<index>(length, shape.cols - number * length))};
+  }
+
+  /// A value for each run, as lines by runs.
+  template <class T>
+  strided<T> laid_out(T* memory) const {
+    return across ? strided<T>{memory, 1, shape.rows} : strided<T>{memory, per_line, 1};
+  }
+};
+
+template <class From>
+run_numbering number_runs(const From& from, extent shape) {
+  return {shape, ceil_div(shape.cols, run_numbering::length), runs_down(from, shape)};
+}
+
+/// Folds one run, into `sums` or if that is null into the job's sink.
+template <class From, class Fold, class Sink>
+struct fold_one_run {
+  fold_job<From, Fold, Sink> job;
+  run_numbering runs;
+  strided<typename Fold::sum> sums;
+
+  WEFT_DEVICE void operator()(index n) const {
+    const run_numbering::run r = runs[n];
+    auto state = job.fold.open(job.from(r.line, r.begin));
+    WEFT_ROLLED
+    for (int k = 1; k < r.size; ++k) job.fold.add(state, job.from(r.line, r.begin + k), k);
+    const auto total = job.fold.close(state, r.size, (job.whole ? r.line * job.shape.cols : 0) + r.begin);
+    if (sums.data != nullptr) {
+      sums(r.line, r.number) = total;
     } else {
-      finish(0, total);
+      job.sink(r.line, total);
     }
   }
 };
 
-template <class Source, class Fold>
-void fold_in_rounds(const call& owner, const Source& source, index count, const store_after_init<Fold>& finish) {
+template <class From, class Fold, class Sink>
+void fold_in_rounds(const call& owner, const fold_job<From, Fold, Sink>& job) {
   using sum = typename Fold::sum;
-  const index runs = ceil_div(count, fold_runs<Source, Fold>::length);
-  const scratch<sum> sums(owner, runs > 1 ? runs : 0);
-  for_each_index(owner, runs, fold_runs<Source, Fold>{source, count, sums.data(), finish});
-  if (runs > 1) fold_in_rounds(owner, strided<const sum>{sums.data(), 0, 1}, runs, finish);
+  const run_numbering runs = number_runs(job.from, job.shape);
+  const bool last = (job.whole ? runs.count() : runs.per_line) == 1;
+  const scratch<sum> memory(owner, last ? 0 : runs.count());
+  const strided<sum> sums = job.whole ? strided<sum>{memory.data(), runs.per_line, 1} : runs.laid_out(memory.data());
+  for_each_index(owner, runs.count(), fold_one_run<From, Fold, Sink>{job, runs, sums});
+  if (last) return;
+  const extent rest = job.whole ? extent{1, runs.count()} : extent{job.shape.rows, runs.per_line};
+  using next_job = fold_job<strided<const sum>, decltype(merging(job.fold)), Sink>;
+  fold_in_rounds(owner, next_job{read_only(sums), rest, false, merging(job.fold), job.sink});
 }
 
 #ifdef WEFT_BACKEND_CUDA
-template <class Source>
-struct element_at {
-  Source source;
-  WEFT_HOST_DEVICE reference_t<Source> operator()(index n) const { return source(0, n); }
+template <class Wide, class From>
+struct widened_element {
+  From from;
+  WEFT_HOST_DEVICE Wide operator()(index n) const { return convert<Wide>(from(0, n)); }
 };
 
-template <class Fold>
-struct merge_with {
-  Fold fold;
-  WEFT_HOST_DEVICE typename Fold::sum operator()(const typename Fold::sum& x, const typename Fold::sum& y) const {
-    return fold.merge(x, y);
-  }
+template <class Wide>
+struct wrapping_sum {
+  WEFT_HOST_DEVICE Wide operator()(Wide x, Wide y) const { return plus{}(x, y); }
 };
 
-template <class Source, class Fold>
-void fold_with_cub(const call& owner, const Source& source, index count, const store_after_init<Fold>& finish) {
-  std::size_t bytes = 0;
-  const auto reduce = [&](void* workspace) {
-    check(cub::DeviceReduce::TransformReduce(workspace, bytes, thrust::counting_iterator<index>(0), finish.result,
-                                             count, merge_with<Fold>{finish.fold}, element_at<Source>{source},
-                                             finish.init, owner.stream()),
-          owner.name());
-  };
-  reduce(nullptr);
-  const scratch<std::byte> workspace(owner, static_cast<index>(bytes));
-  reduce(workspace.data());
+template <class Wide, class Sum>
+struct deliver_total {
+  const Wide* total;
+  store_total<Sum, plus> sink;
+  WEFT_DEVICE void operator()(index line) const { sink(line, convert<Sum>(*total)); }
+};
+
+template <class From, class Sum>
+void sum_with_cub(const call& owner, const reduce_job<From, Sum, plus>& job) {
+  using wide = std::conditional_t<std::floating_point<Sum>, double, Sum>;  // Each of CUB's threads adds a long run.
+  const scratch<wide> total(owner, 1);
+  with_workspace(owner, [&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceReduce::TransformReduce(workspace, bytes, thrust::counting_iterator<index>(0), total.data(),
+                                              job.shape.cols, wrapping_sum<wide>{},
+                                              widened_element<wide, From>{job.from}, wide{}, owner.stream());
+  });
+  for_each_index(owner, 1, deliver_total<wide, Sum>{total.data(), job.sink});
 }
 #endif
 
-template <class From, class Sum, class Op>
-void run_library(call& owner, const reduce_job<From, Sum, Op>& job) {
-  using fold = operator_fold<Sum, Op>;
-  const scratch<Sum> total(owner, 1);
-  const converted<Sum, From> source{job.from};
-  const store_after_init<fold> finish{total.data(), job.init, {job.op}};
-  // Thrust's own reduce on the host is one long loop a thread, in which a float sum stops growing at 2^24.
-  if constexpr (on_gpu && fold::commutes) {
-    owner.took("cub::DeviceReduce");
-    fold_with_cub(owner, source, job.count, finish);
-  } else {
-    owner.took("thrust::for_each in rounds");
-    fold_in_rounds(owner, source, job.count, finish);
+template <class From, class Fold, class Sink>
+void run_library(call& owner, const fold_job<From, Fold, Sink>& job) {
+#ifdef WEFT_BACKEND_CUDA
+  using sum = typename Fold::sum;
+  if constexpr (std::same_as<Fold, operator_fold<sum, plus>> && std::is_arithmetic_v<sum> && sizeof(sum) >= 4) {
+    if (job.shape.rows == 1) {
+      owner.took("cub::DeviceReduce");
+      return sum_with_cub(owner, job);
+    }
   }
-  owner.fetch(job.result, total.data(), sizeof(Sum));
+#endif
+  owner.took("thrust::for_each in rounds");
+  fold_in_rounds(owner, job);
 }
 
 }  // namespace weft::detail

@@ -1,0 +1,35 @@
+// What `automatic` picks for sort, argsort and top_k.
+#pragma once
+
+#include "weft/custom/top_k.hpp"
+#include "weft/library/sort.hpp"
+
+namespace weft::detail {
+
+/// A merge sort goes through memory once more each time the lines double, and a radix sort a fixed number of times.
+template <class From, class Less>
+void run_automatic(call& owner, const sort_job<From, Less>& job) {
+  if constexpr (!on_gpu) {
+    run_library(owner, job);
+  } else {
+    if constexpr (suits_radix<From, Less>) {
+      if (job.shape.cols >= long_radix_line) return run_library(owner, job);
+    }
+    run_custom(owner, job);
+  }
+}
+
+template <class From, class Less>
+void run_automatic(call& owner, const rank_job<From, Less>& job) {
+  if constexpr (!on_gpu) {
+    run_library(owner, job);
+  } else {
+    if constexpr (suits_radix<From, Less>) {
+      const bool sorts_all = chunk_bits_for<typename From::value_type>(job.shape, job.keep) == 0;
+      if (sorts_all && job.shape.cols >= long_radix_line) return run_library(owner, job);
+    }
+    run_custom(owner, job);
+  }
+}
+
+}  // namespace weft::detail

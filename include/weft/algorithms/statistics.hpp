@@ -1,0 +1,43 @@
+// weft::mean and weft::variance.
+#pragma once
+
+#include "weft/algorithms/reduce.hpp"
+#include "weft/core/statistics.hpp"
+
+namespace weft {
+namespace detail {
+
+template <choice Choice, class X, class Out>
+void write_means(call& owner, const X& x, const Out& out) {
+  static_assert(number<element_t<X>>, "weft: mean needs numbers");
+  using sum = wider_t<fractional_t<element_t<X>>, typename Out::value_type>;
+  write_reduction<Choice, sum>(owner, x, out, of_nothing::is_an_error, [&](const auto& input, const strided<sum>& to) {
+    run_reduce<Choice>(owner, input, store_total<sum, plus>{to, {}, {}, input.length()});
+  });
+}
+
+template <choice Choice, class X, class Out>
+void write_variances(call& owner, const X& x, const Out& out) {
+  static_assert(real_number<element_t<X>> && real_number<typename Out::value_type>,
+                "weft: variance needs real numbers");
+  using real = wider_t<fractional_t<element_t<X>>, typename Out::value_type>;
+  write_reduction<Choice, real>(
+      owner, x, out, of_nothing::is_an_error, [&](const auto& input, const strided<real>& to) {
+        run_at_width<Choice, real>(owner, input.from, input.shape, [&]<class From>(const From& from) {
+          return variance_job<From, real>{from, input.shape, input.whole, {}, {to}};
+        });
+      });
+}
+
+}  // namespace detail
+
+// Each is `name([policy,] x[, out])`, with outputs and results as for reduce(). Integers give double, and half types
+// float. Each throws shape_error if a line is empty.
+
+/// The mean of each line.
+WEFT_DEFINE_REDUCTION(mean, detail::fractional_t<detail::element_t<X>>, detail::write_means)
+
+/// The mean squared distance of each line's elements from their mean. A large mean costs it no accuracy.
+WEFT_DEFINE_REDUCTION(variance, detail::fractional_t<detail::element_t<X>>, detail::write_variances)
+
+}  // namespace weft

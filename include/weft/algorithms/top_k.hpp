@@ -1,0 +1,82 @@
+// weft::top_k.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "weft/algorithms/sort.hpp"
+#include "weft/core/errors.hpp"
+
+namespace weft {
+
+/// What top_k() returns: two vectors for a vector, and for lines two matrices with a row for each line.
+template <class Values, class Indices>
+struct top_k_result {
+  Values values;
+  Indices indices;
+};
+
+namespace detail {
+
+/// The shape of both results. Throws value_error unless the lines have `k` elements.
+template <class X>
+extent top_k_extent(const X& x, index k) {
+  const extent shape = to_sequences(x).shape();
+  if (k < 0 || k > shape.cols) {
+    throw value_error("top_k: k is " + std::to_string(k) + "; it must be from 0 to the length of a line, " +
+                      std::to_string(shape.cols));
+  }
+  return is_lines<X> ? extent{shape.rows, k} : vector_extent(k);
+}
+
+}  // namespace detail
+
+/// Writes the first `k` elements that a stable sort by `comp` would give each line, by default the largest, and their
+/// positions. Each output has a row of `k` for each line, and may overlap `x`.
+/// Throws value_error if `k` is negative or more than a line has, and shape_error for an output of another shape.
+template <policy P, lines_or_operand X, operand Values, operand Indices, class Comp = std::greater<>>
+void top_k(const P& policy, const X& x, Values&& values, Indices&& indices, index k, Comp comp = {}) {
+  using namespace detail;
+  using value = element_t<X>;
+  const auto input = to_sequences(x);
+  const auto order = ordering_for<value>(comp);
+  const auto values_out = to_output(values);
+  const auto indices_out = to_output(indices);
+  call owner("top_k", policy, {input.view.shape()});
+  const extent shape = top_k_extent(x, k);
+  require_same_shape("top_k", {"the result", shape}, {"values", values_out.shape()});
+  require_same_shape("top_k", {"the result", shape}, {"indices", indices_out.shape()});
+
+  using job = rank_job<decltype(input.access()), decltype(order.less)>;
+  const auto write_both = [&](const strided<value>& to_values) {
+    const auto write = [&](const strided<index>& to_indices) {
+      run<P::choice>(owner, job{input.access(), to_values, to_indices, input.shape(), k, order});
+    };
+    write_as<P::choice, index>(owner, indices_out, reads::anywhere, write, input.view);
+  };
+  write_as<P::choice, value>(owner, values_out, reads::anywhere, write_both, input.view);
+}
+
+/// Returns the elements and their positions.
+template <policy P, lines_or_operand X, class Comp = std::greater<>>
+[[nodiscard]] auto top_k(const P& policy, const X& x, index k, Comp comp = {}) {
+  using namespace detail;
+  constexpr int rank = rank_of<base_t<X>>;
+  const extent shape = top_k_extent(x, k);
+  auto indices = make_result<index, rank>(shape);
+  auto values = returned<element_t<X>, rank>("top_k", policy, shape,
+                                             [&](auto& out) { weft::top_k(policy, x, out, indices, k, comp); });
+  return top_k_result<decltype(values), decltype(indices)>{std::move(values), std::move(indices)};
+}
+
+template <lines_or_operand X, operand Values, operand Indices, class Comp = std::greater<>>
+void top_k(const X& x, Values&& values, Indices&& indices, index k, Comp comp = {}) {
+  weft::top_k(automatic, x, values, indices, k, comp);
+}
+
+template <lines_or_operand X, class Comp = std::greater<>>
+[[nodiscard]] auto top_k(const X& x, index k, Comp comp = {}) {
+  return weft::top_k(automatic, x, k, comp);
+}
+
+}  // namespace weft

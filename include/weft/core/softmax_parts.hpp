@@ -1,0 +1,75 @@
+// Softmax in two passes, as every path shares it: a fold that finds each line's scale, and an accessor that applies it.
+#pragma once
+
+#include <cmath>
+
+#include "weft/core/reduce_parts.hpp"
+
+namespace weft::detail {
+
+template <class Real>
+WEFT_DEVICE WEFT_INLINE Real exponential(Real x) {
+  return std::exp(x);
+}
+
+/// exponential() of a term of a sum that is at least 1. The quick form errs only where the term is too small to matter.
+template <class Real>
+WEFT_DEVICE WEFT_INLINE Real exponential_term(Real x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::same_as<Real, float>) return __expf(x);
+#endif
+  return std::exp(x);
+}
+
+/// A line's greatest element, and the sum of the exponentials of the elements less that one.
+template <class Real>
+struct alignas(2 * sizeof(Real)) exponential_sum {
+  Real top;
+  Real total;
+};
+
+template <class Real>
+struct softmax_fold {
+  using sum = exponential_sum<Real>;
+  static constexpr bool commutes = true;
+
+  template <class T>
+  WEFT_DEVICE WEFT_INLINE sum open(const T& first) const {
+    return {convert<Real>(first), 1};
+  }
+
+  template <class T>
+  WEFT_DEVICE WEFT_INLINE void add(sum& s, const T& x, int /*k*/) const {
+    s = merge(s, open(x));
+  }
+
+  WEFT_DEVICE WEFT_INLINE sum close(const sum& s, int /*count*/, index /*position*/) const { return s; }
+
+  WEFT_DEVICE WEFT_INLINE sum merge(const sum& x, const sum& y) const {
+    // The difference of two equal infinities would be NaN.
+    const Real ratio = exponential_term(x.top == y.top ? 0 : -std::abs(x.top - y.top));
+    return x.top < y.top ? sum{y.top, x.total * ratio + y.total} : sum{x.top, y.total * ratio + x.total};
+  }
+};
+
+/// Writes each line's greatest element, and the factor for its exponentials: NaN unless that element is finite.
+template <class Real>
+struct store_scale {
+  Real* tops;
+  Real* factors;
+
+  WEFT_DEVICE WEFT_INLINE void operator()(index line, const exponential_sum<Real>& s) const {
+    tops[line] = s.top;
+    factors[line] = s.top * 0 + 1 / s.total;
+  }
+};
+
+template <class Real>
+struct scaled_exponential {
+  template <class T>
+  WEFT_DEVICE WEFT_INLINE Real operator()(const T& x, Real top, Real factor) const {
+    return exponential(convert<Real>(x) - top) * factor;
+  }
+};
+
+}  // namespace weft::detail

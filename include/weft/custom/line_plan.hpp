@@ -1,0 +1,119 @@
+// The one scheme by which reduce, scan and softmax share lines among threads.
+//
+// A block stages a tile of 2^line_bits lines by 2^position_bits positions, laid out as in device memory. Each thread
+// then takes a run of neighbouring positions of one line: a short line is one run, and a thread takes several such;
+// a longer line is shared by part of a warp, by a warp or by the block. A block works through a piece of its lines,
+// tile after tile. Lines are cut into several pieces only when that is needed to fill the card.
+#pragma once
+
+#include <algorithm>
+
+#include "weft/custom/staging.hpp"
+
+namespace weft::detail {
+
+/// What a block works on: positions [begin, end) of some neighbouring lines.
+struct assignment {
+  index first_line;
+  int lines;
+  index piece;
+  index begin;
+  index end;
+};
+
+/// A thread's line within the tile, and which of that line's runs is its own.
+struct seat {
+  int line;
+  int run;
+};
+
+struct line_plan {
+  extent shape;  ///< Lines by length.
+  bool across;   ///< Whether neighbours in memory belong to neighbouring lines.
+  int line_bits;
+  int position_bits;
+  int run_bits;
+  padding pad;
+  index piece_length;
+  index pieces;
+
+  WEFT_HOST_DEVICE int tile_length() const { return 1 << position_bits; }
+  WEFT_HOST_DEVICE int sharer_bits() const { return position_bits - run_bits; }
+  WEFT_HOST_DEVICE int width_bits() const { return across ? line_bits : position_bits; }
+
+  index line_groups() const { return ceil_div(shape.rows, 1 << line_bits); }
+  index tiles_per_line() const { return ceil_div(shape.cols, tile_length()); }
+
+  /// The same plan with pieces of `length` positions.
+  line_plan cut_every(index length) const {
+    line_plan cut = *this;
+    cut.piece_length = length;
+    cut.pieces = ceil_div(shape.cols, length);
+    return cut;
+  }
+
+  /// Blocks that run at the same time are neighbours in memory.
+  template <int Threads>
+  grid<1, Threads> blocks_of() const {
+    return across ? blocks<Threads>(pieces, line_groups()) : blocks<Threads>(line_groups(), pieces);
+  }
+
+  template <class Block>
+  WEFT_DEVICE WEFT_INLINE assignment assignment_of(Block& block) const {
+    index group = block.number();
+    index piece = 0;
+    if (pieces > 1) {
+      group = across ? block.block_col() : block.block_row();
+      piece = across ? block.block_row() : block.block_col();
+    }
+    const index first_line = group << line_bits;
+    return {first_line, static_cast<int>(min_of(shape.rows - first_line, index{1} << line_bits)), piece,
+            piece * piece_length, min_of(shape.cols, (piece + 1) * piece_length)};
+  }
+
+  /// How many positions the tile that starts at `position` has.
+  WEFT_DEVICE WEFT_INLINE int length_at(const assignment& work, index position) const {
+    return static_cast<int>(min_of<index>(work.end - position, tile_length()));
+  }
+
+  /// That tile, in the orientation of memory.
+  WEFT_DEVICE WEFT_INLINE window window_at(const assignment& work, index position) const {
+    const int length = length_at(work, position);
+    return across ? window{position, work.first_line, length, work.lines, line_bits}
+                  : window{work.first_line, position, work.lines, length, position_bits};
+  }
+
+  /// Neighbouring threads sit in neighbouring banks. A thread with several lines adds the block's size to `line`.
+  WEFT_DEVICE WEFT_INLINE seat seat_of(int thread) const {
+    if (across) return {thread & ((1 << line_bits) - 1), thread >> line_bits};
+    return {thread >> sharer_bits(), thread & ((1 << sharer_bits()) - 1)};
+  }
+
+  /// How many runs a line has in a tile of `length` positions.
+  WEFT_DEVICE WEFT_INLINE int runs_in(int length) const { return ((length - 1) >> run_bits) + 1; }
+};
+
+/// How many lines the tiles of an `across` plan should have. A tile's rows are then this many bytes of memory.
+struct across_bytes {
+  std::size_t bytes;
+};
+
+/// A plan with one piece to a line. A line that runs along memory gets tiles of 2^`along_bits` positions, or more if
+/// there are too few lines to fill those.
+template <class Size>
+line_plan plan_lines(extent shape, bool across, int along_bits, across_bytes wide) {
+  using value = typename Size::value_type;
+  constexpr int each_bits = bits_for(Size::each);
+  const int whole_line = bits_for(shape.cols);
+  const int all_lines = bits_for(shape.rows);
+  const int wide_bits = bits_for(static_cast<index>(std::max<std::size_t>(1, wide.bytes / sizeof(value))));
+  const int wanted = std::max({across ? Size::bits - wide_bits : along_bits, Size::bits - all_lines, each_bits});
+  const int position_bits = std::clamp(min_of(wanted, whole_line), across ? 0 : least_width_bits,
+                                       Size::bits - (across ? least_width_bits : 0));
+  const int line_bits = Size::bits - position_bits;
+  const padding pad =
+      across ? padding_for<value>(Size::each << line_bits, 1 << line_bits) : padding_for<value>(Size::each, 1);
+  return {shape, across, line_bits, position_bits, min_of(each_bits, position_bits), pad, shape.cols, 1};
+}
+
+}  // namespace weft::detail

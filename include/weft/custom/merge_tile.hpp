@@ -1,0 +1,136 @@
+// A stable merge sort of the lines in one block's shared memory. Each thread holds a run of neighbours in registers.
+#pragma once
+
+#include "weft/block/launch.hpp"
+#include "weft/custom/patch.hpp"
+
+namespace weft::detail {
+
+/// How many of the first `taken` items of the stable merge of two sorted ranges come from the first.
+/// `second_first(i, j)` is whether item j of the second comes before item i of the first.
+template <class Count, class SecondFirst>
+WEFT_DEVICE WEFT_INLINE Count merge_path(Count taken, Count first_size, Count second_size,
+                                         const SecondFirst& second_first) {
+  Count low = max_of<Count>(0, taken - second_size);
+  Count high = min_of(taken, first_size);
+  WEFT_ROLLED
+  while (low < high) {
+    const Count middle = (low + high) >> 1;
+    if (second_first(middle, taken - 1 - middle)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+template <class Item, int Threads, int Each>
+class merge_tile {
+ public:
+  static constexpr int threads = Threads;
+  static constexpr int each = Each;
+  static constexpr int size = Threads * Each;
+  static constexpr int bits = bits_for(size);
+  static_assert(Each >= 2 && Each <= 32);
+
+  /// An item that may be unset. It can be copied like that, but must not be compared.
+  using box = slots<Item, 1>;
+  using run = slots<box, Each>;
+
+  /// One unused place after each run puts the threads' runs in different banks.
+  WEFT_DEVICE WEFT_INLINE box& operator[](int n) { return items_.data()[n + static_cast<unsigned>(n) / Each]; }
+
+  WEFT_DEVICE WEFT_INLINE void read(int first, run& mine) {
+    const box* const from = &(*this)[first];
+    WEFT_UNROLL
+    for (int k = 0; k < Each; ++k) mine[k] = from[k];
+  }
+
+  WEFT_DEVICE WEFT_INLINE void write(int first, const run& mine) {
+    box* const to = &(*this)[first];
+    WEFT_UNROLL
+    for (int k = 0; k < Each; ++k) to[k] = mine[k];
+  }
+
+  /// Sets `mine` to the items after the first `taken` of the merge of [begin, middle) and [middle, end).
+  template <class Less>
+  WEFT_DEVICE WEFT_INLINE void merge(int begin, int middle, int end, int taken, const Less& less, run& mine) {
+    merge_tile& at = *this;
+    int i = begin + merge_path(taken, middle - begin, end - middle,
+                               [&](int a, int b) { return less(at[middle + b][0], at[begin + a][0]); });
+    int j = middle + taken - (i - begin);
+    box left = at[i];
+    box right = at[j];
+    WEFT_UNROLL
+    for (int k = 0; k < Each; ++k) {
+      const bool take_right = j < end && (i >= middle || less(right[0], left[0]));
+      mine[k] = take_right ? right : left;
+      j += take_right ? 1 : 0;
+      i += take_right ? 0 : 1;
+      const box next = at[take_right ? j : i];
+      right = take_right ? next : right;
+      left = take_right ? left : next;
+    }
+  }
+
+  /// Sorts the first `length` items of each of the first `lines` lines, which start every 2^`line_bits` places.
+  /// The block must sync before; it has done so again when this returns.
+  template <class Block, class Less>
+  WEFT_DEVICE WEFT_INLINE void sort(Block& block, int line_bits, int lines, int length, const Less& less) {
+    const int first = block.thread() * Each;
+    const int pitch = 1 << line_bits;
+    const int line_start = first & -pitch;
+    run mine;
+    read(first, mine);
+    sort_run(mine, joined_neighbours(first, line_bits, lines, length), min_of(length, Each), less);
+    write(first, mine);
+    block.sync();
+
+    const int line_end = first >> line_bits < lines ? line_start + length : 0;
+    WEFT_ROLLED
+    for (int width = Each; width < length; width *= 2) {
+      const int begin = first & -(2 * width);
+      const bool merges = first < line_end && begin + width < line_end;
+      if (merges) merge(begin, begin + width, min_of(begin + 2 * width, line_end), first - begin, less, mine);
+      block.sync();
+      if (merges) write(first, mine);
+      block.sync();
+    }
+  }
+
+ private:
+  /// Bit k is whether items k and k + 1 of the run at `first` are both set and in one line.
+  WEFT_DEVICE WEFT_INLINE static unsigned joined_neighbours(int first, int line_bits, int lines, int length) {
+    const int pitch = 1 << line_bits;
+    const int pairs = max_of(0, min_of(length - (first & (pitch - 1)), Each) - 1);
+    unsigned joined = 0;
+    WEFT_ROLLED
+    for (int k = 0; k < Each && (first + k) >> line_bits < lines; k += pitch) joined |= ((1U << pairs) - 1) << k;
+    return joined;
+  }
+
+  /// Odd-even transposition, which is stable because it exchanges only neighbours.
+  template <class Less>
+  WEFT_DEVICE WEFT_INLINE static void sort_run(run& mine, unsigned joined, int rounds, const Less& less) {
+    WEFT_ROLLED
+    for (int round = 0; round < rounds; round += 2) {
+      WEFT_UNROLL
+      for (int parity = 0; parity < 2; ++parity) {
+        WEFT_UNROLL
+        for (int k = parity; k + 1 < Each; k += 2) {
+          const box a = mine[k];
+          const box b = mine[k + 1];
+          const bool exchange = (joined >> k & 1) != 0 && less(b[0], a[0]);
+          mine[k] = exchange ? b : a;
+          mine[k + 1] = exchange ? a : b;
+        }
+      }
+    }
+  }
+
+  // A merge looks up to a run past the end of its ranges.
+  tile<box, 1, (Threads + 2) * (Each + 1)> items_;
+};
+
+}  // namespace weft::detail

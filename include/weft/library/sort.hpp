@@ -1,0 +1,98 @@
+// sort, argsort and top_k under `library`: a radix sort for the named orders, and a merge sort for a user's comparator.
+#pragma once
+
+#include "weft/library/radix_sort.hpp"
+
+#ifdef WEFT_BACKEND_CUDA
+#include <cub/device/device_merge_sort.cuh>
+#else
+#include <algorithm>
+#endif
+
+namespace weft::detail {
+
+/// The lines are sorted as one sequence of these.
+template <class T>
+struct sort_record {
+  index line;
+  index position;
+  slots<T, 1> value;  ///< The sorts need a default constructor.
+};
+
+template <class From>
+struct make_record {
+  From from;
+  index length;
+  sort_record<typename From::value_type>* records;
+
+  WEFT_DEVICE void operator()(index n) const {
+    records[n].line = n / length;
+    records[n].position = n % length;
+    records[n].value[0] = from(n / length, n % length);
+  }
+};
+
+template <class T, class Less>
+struct by_line_then_value {
+  ordering<Less> order;
+
+  WEFT_DEVICE bool operator()(const sort_record<T>& a, const sort_record<T>& b) const {
+    return a.line != b.line ? a.line < b.line : precedes(order, a.value[0], b.value[0]);
+  }
+};
+
+template <class T>
+struct write_record {
+  strided<T> values;
+  strided<index> positions;
+  index keep;
+  index length;
+  const sort_record<T>* records;
+
+  WEFT_DEVICE void operator()(index n) const {
+    const sort_record<T>& record = records[n / keep * length + n % keep];
+    if (values.data != nullptr) values(record.line, n % keep) = record.value[0];
+    if (positions.data != nullptr) positions(record.line, n % keep) = record.position;
+  }
+};
+
+template <class From, class Less>
+void rank_by_merging(call& owner, const rank_job<From, Less>& job) {
+  using value = typename From::value_type;
+  const index length = job.shape.cols;
+  const scratch<sort_record<value>> memory(owner, job.shape.size());
+  sort_record<value>* const records = memory.data();
+  const by_line_then_value<value, Less> order{job.order};
+  for_each_index(owner, job.shape.size(), make_record<From>{job.from, length, records});
+#ifdef WEFT_BACKEND_CUDA
+  owner.took("cub::DeviceMergeSort");
+  with_workspace(owner, [&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceMergeSort::StableSortKeys(workspace, bytes, records, job.shape.size(), order, owner.stream());
+  });
+#else
+  owner.took("std::stable_sort");
+  for_each_index(owner, job.shape.rows,
+                 [&](index line) { std::stable_sort(records + line * length, records + (line + 1) * length, order); });
+#endif
+  for_each_index(owner, job.shape.rows * job.keep,
+                 write_record<value>{job.values, job.positions, job.keep, length, records});
+}
+
+template <class From, class Less>
+inline constexpr bool suits_radix = std::same_as<Less, ascending> && sizeof(typename From::value_type) <= 8;
+
+template <class From, class Less>
+void run_library(call& owner, const rank_job<From, Less>& job) {
+  if constexpr (suits_radix<From, Less>) {
+    rank_by_radix(owner, job);
+  } else {
+    rank_by_merging(owner, job);
+  }
+}
+
+template <class From, class Less>
+void run_library(call& owner, const sort_job<From, Less>& job) {
+  run_library(owner, rank_job<From, Less>{job.from, job.to, {}, job.shape, job.shape.cols, job.order});
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,24 @@
+// Softmax as two other jobs, for lines that are not held on chip.
+#pragma once
+
+#include "weft/core/call.hpp"
+#include "weft/core/softmax_parts.hpp"
+#include "weft/views/transform.hpp"
+
+namespace weft::detail {
+
+/// Gives `run` a fold that finds each line's scale, and then a copy that applies it.
+template <class From, class Real, class Out, class Run>
+void softmax_in_two_passes(const call& owner, const softmax_job<From, Real, Out>& job, const Run& run) {
+  const scratch<Real> tops(owner, job.shape.rows);
+  const scratch<Real> factors(owner, job.shape.rows);
+  using find = fold_job<From, softmax_fold<Real>, store_scale<Real>>;
+  run(find{job.from, job.shape, false, {}, {tops.data(), factors.data()}});
+
+  using per_line = strided<const Real>;
+  using scaled = mapped_access<scaled_exponential<Real>, From, per_line, per_line>;
+  const scaled results{list_of(job.from, per_line{tops.data(), 1, 0}, per_line{factors.data(), 1, 0}), {}};
+  run(copy_job<scaled, strided<Out>>{results, job.to, job.shape});
+}
+
+}  // namespace weft::detail
