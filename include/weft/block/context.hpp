@@ -190,13 +190,13 @@ class block_context {
     machine_.template copy_async<16>(to, from);
   }
 
-  /// copy_async() of values that no block reads again, which need no room in the nearest cache.
+  /// Starts a copy of N values that no block reads again: 4, 8 or 16 bytes, aligned to their size.
   template <int N = 1, class T>
   WEFT_DEVICE WEFT_INLINE void stream_async(T* to, const T* from) const {
     if constexpr (N * sizeof(T) == 16) {
       machine_.stream_16_async(to, from);
     } else {
-      copy_async<N>(to, from);
+      machine_.template copy_async<N * sizeof(T)>(to, from);
     }
   }
 

@@ -15,6 +15,12 @@ WEFT_HOST_DEVICE WEFT_INLINE T blank() {
   return value[0];
 }
 
+template <class T, int N>
+WEFT_DEVICE WEFT_INLINE void make_blank(slots<T, N>& values) {
+  WEFT_UNROLL
+  for (int i = 0; i < N; ++i) values[i] = blank<T>();
+}
+
 template <class T>
 class maybe {
  public:

@@ -73,11 +73,10 @@ struct operator_fold {
     s = join(s, convert<State>(x));
   }
 
-  /// Four add()s as a tree, in which a float sum gathers a quarter of the error.
-  template <class State, class T>
-  WEFT_DEVICE WEFT_INLINE void add_four(State& s, const slots<T, 4>& x) const {
-    s = join(s,
-             join(join(convert<State>(x[0]), convert<State>(x[1])), join(convert<State>(x[2]), convert<State>(x[3]))));
+  /// N add()s as a tree, whose steps do not wait for each other, and in which a float sum gathers less error.
+  template <int N, class State, class T>
+  WEFT_DEVICE WEFT_INLINE void add_all(State& s, const T* x) const {
+    s = join(s, tree<N, State>(x));
   }
 
   template <class State>
@@ -86,6 +85,15 @@ struct operator_fold {
   }
 
   WEFT_DEVICE WEFT_INLINE Sum merge(const Sum& x, const Sum& y) const { return join(x, y); }
+
+  template <int N, class State, class T>
+  WEFT_DEVICE WEFT_INLINE State tree(const T* x) const {
+    if constexpr (N == 1) {
+      return convert<State>(*x);
+    } else {
+      return join(tree<N / 2, State>(x), tree<N - N / 2, State>(x + N / 2));
+    }
+  }
 
   template <class State>
   WEFT_DEVICE WEFT_INLINE State join(const State& x, const State& y) const {

@@ -1,6 +1,9 @@
 // The named orders, as every path of sort, argsort and top_k shares them.
 #pragma once
 
+#include <cmath>
+#include <cstdint>
+#include <cstring>
 #include <functional>
 #include <type_traits>
 
@@ -20,6 +23,17 @@ struct ascending {
     }
   }
 };
+
+template <std::floating_point T>
+WEFT_DEVICE WEFT_INLINE bool is_negative_zero(T x) {
+  if constexpr (sizeof(T) == 4) {
+    std::uint32_t bits = 0;  // One comparison, where the line below takes two.
+    memcpy(&bits, &x, sizeof(T));
+    return bits == 0x80000000;
+  } else {
+    return x == 0 && std::signbit(x);
+  }
+}
 
 template <class F, class... Candidates>
 concept one_of = (std::same_as<F, Candidates> || ...);

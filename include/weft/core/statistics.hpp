@@ -1,6 +1,7 @@
 // The folds behind min, max, argmin, argmax and variance. core/reduce_parts.hpp says what a fold is.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -17,7 +18,7 @@ template <class T>
 struct extreme_fold {
   /// For a number, the greatest is the least of the mirrored values, so that the direction costs no branch.
   using key = std::conditional_t<small_integer<T>, int, computed_t<T>>;
-  struct sum {
+  struct alignas(max_of<std::size_t>(16, alignof(key))) sum {
     index position;
     key best;
   };

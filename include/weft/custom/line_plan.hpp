@@ -12,13 +12,13 @@
 
 namespace weft::detail {
 
-/// What a block works on: positions [begin, end) of some neighbouring lines.
+/// What a block works on: `length` positions, from `begin` on, of some neighbouring lines.
 struct assignment {
   index first_line;
   int lines;
   index piece;
   index begin;
-  index end;
+  int length;
 };
 
 /// A thread's line within the tile, and which of that line's runs is its own.
@@ -34,12 +34,11 @@ struct line_plan {
   int position_bits;
   int run_bits;
   padding pad;
-  index piece_length;
+  int piece_length;
   index pieces;
 
   WEFT_HOST_DEVICE int tile_length() const { return 1 << position_bits; }
   WEFT_HOST_DEVICE int sharer_bits() const { return position_bits - run_bits; }
-  WEFT_HOST_DEVICE int width_bits() const { return across ? line_bits : position_bits; }
 
   index line_groups() const { return ceil_div(shape.rows, 1 << line_bits); }
   index tiles_per_line() const { return ceil_div(shape.cols, tile_length()); }
@@ -47,7 +46,7 @@ struct line_plan {
   /// The same plan with pieces of `length` positions.
   line_plan cut_every(index length) const {
     line_plan cut = *this;
-    cut.piece_length = length;
+    cut.piece_length = static_cast<int>(length);
     cut.pieces = ceil_div(shape.cols, length);
     return cut;
   }
@@ -63,24 +62,34 @@ struct line_plan {
     index group = block.number();
     index piece = 0;
     if (pieces > 1) {
-      group = across ? block.block_col() : block.block_row();
-      piece = across ? block.block_row() : block.block_col();
+      const index row = block.block_row();
+      const index col = block.block_col();
+      group = across ? col : row;
+      piece = across ? row : col;
     }
     const index first_line = group << line_bits;
-    return {first_line, static_cast<int>(min_of(shape.rows - first_line, index{1} << line_bits)), piece,
-            piece * piece_length, min_of(shape.cols, (piece + 1) * piece_length)};
+    const index begin = piece * piece_length;
+    return {first_line, settled(static_cast<int>(min_of(shape.rows - first_line, index{1} << line_bits))), piece, begin,
+            settled(static_cast<int>(min_of<index>(shape.cols - begin, piece_length)))};
   }
 
-  /// How many positions the tile that starts at `position` has.
-  WEFT_DEVICE WEFT_INLINE int length_at(const assignment& work, index position) const {
-    return static_cast<int>(min_of<index>(work.end - position, tile_length()));
+  /// How many positions the tile has that starts `done` positions into the piece.
+  WEFT_DEVICE WEFT_INLINE int length_at(const assignment& work, int done) const {
+    return min_of(work.length - done, tile_length());
   }
 
   /// That tile, in the orientation of memory.
-  WEFT_DEVICE WEFT_INLINE window window_at(const assignment& work, index position) const {
-    const int length = length_at(work, position);
-    return across ? window{position, work.first_line, length, work.lines, line_bits}
-                  : window{work.first_line, position, work.lines, length, position_bits};
+  WEFT_DEVICE WEFT_INLINE window window_at(const assignment& work, int done) const {
+    const int length = length_at(work, done);
+    return {across ? work.begin + done : work.first_line, across ? work.first_line : work.begin + done,
+            settled(across ? length : work.lines), settled(across ? work.lines : length),
+            settled(across ? line_bits : position_bits)};
+  }
+
+  /// Where in shared memory the run at `place` starts.
+  WEFT_DEVICE WEFT_INLINE int start_of(seat place) const {
+    const int position = place.run << run_bits;
+    return pad.place(across ? (position << line_bits) + place.line : (place.line << position_bits) + position);
   }
 
   /// Neighbouring threads sit in neighbouring banks. A thread with several lines adds the block's size to `line`.
@@ -98,7 +107,7 @@ struct across_bytes {
   std::size_t bytes;
 };
 
-/// A plan with one piece to a line. A line that runs along memory gets tiles of 2^`along_bits` positions, or more if
+/// A plan with one tile to a piece. A line that runs along memory gets tiles of 2^`along_bits` positions, or more if
 /// there are too few lines to fill those.
 template <class Size>
 line_plan plan_lines(extent shape, bool across, int along_bits, across_bytes wide) {
@@ -113,7 +122,8 @@ line_plan plan_lines(extent shape, bool across, int along_bits, across_bytes wid
   const int line_bits = Size::bits - position_bits;
   const padding pad =
       across ? padding_for<value>(Size::each << line_bits, 1 << line_bits) : padding_for<value>(Size::each, 1);
-  return {shape, across, line_bits, position_bits, min_of(each_bits, position_bits), pad, shape.cols, 1};
+  const line_plan plan{shape, across, line_bits, position_bits, min_of(each_bits, position_bits), pad, 0, 0};
+  return plan.cut_every(plan.tile_length());
 }
 
 }  // namespace weft::detail

@@ -6,96 +6,116 @@
 
 namespace weft::detail {
 
-/// One thread's run of a staged line. It is gone through four elements at a time, which along memory is one access.
+/// One thread's run of a staged line. It is gone through in batches, which along memory take 16 bytes at a time.
 template <class T>
 class staged_run {
  public:
   /// The run at `place`, in a tile of `length` positions. It is empty if it lies past them.
   WEFT_DEVICE staged_run(const line_plan& plan, T* staged, seat place, int length)
-      : position_(place.run << plan.run_bits),
-        size_(min_of(length - position_, 1 << plan.run_bits)),
-        step_(plan.across ? 1 << plan.line_bits : 1),
-        first_(staged + plan.pad.place(plan.across ? (position_ << plan.line_bits) + place.line
-                                                   : (place.line << plan.position_bits) + position_)) {}
+      : staged_(staged),
+        start_(settled(plan.start_of(place))),
+        size_(settled(min_of(length - (place.run << plan.run_bits), 1 << plan.run_bits))),
+        step_(settled(plan.across ? 1 << plan.line_bits : 1)) {}
 
   WEFT_DEVICE bool empty() const { return size_ <= 0; }
 
-  /// The run's fold. The tile starts at position `origin` of the line.
-  template <class Block, class Fold>
-  WEFT_DEVICE WEFT_INLINE typename Fold::sum fold(Block& block, const Fold& f, index origin = 0) const {
-    slots<T, 4> x;
-    int k = size_ >= 4 ? 4 : 1;
-    if (size_ >= 4) {
-      read_four(block, 0, x);
-    } else {
-      x[0] = first_[0];
-    }
-    auto state = f.open(x[0]);
-    if (size_ >= 4) {
-      WEFT_UNROLL
-      for (int j = 1; j < 4; ++j) f.add(state, x[j], j);
+  /// Calls `f(line)` with this as the run of each of the thread's lines in turn.
+  template <class Block, class F>
+  WEFT_DEVICE WEFT_INLINE void for_each_line(Block& /*block*/, const line_plan& plan, int first, int end, const F& f) {
+    const int distance = settled(plan.start_of({Block::threads, 0}));
+    WEFT_ROLLED
+    for (int line = first; line < end; line += Block::threads, start_ += distance) f(line);
+  }
+
+  /// The fold of a run that starts at `position` of its line. It is quickest if the size is a multiple of Batch.
+  template <int Batch, class Block, class Fold>
+  WEFT_DEVICE WEFT_INLINE typename Fold::sum fold(Block& block, const Fold& f, index position = 0) const {
+    int k = size_ >= Batch ? Batch : 1;
+    const auto first_batch = [&] {
+      slots<T, Batch> x;
+      read(block, 0, x);
+      auto opened = f.open(x[0]);
+      add<1>(f, opened, x, 0);
+      return opened;
+    };
+    auto state = k == Batch ? first_batch() : f.open(element(0));
+    WEFT_ROLLED
+    for (; k + Batch <= size_; k += Batch) {
+      slots<T, Batch> x;
+      read(block, k, x);
+      add<0>(f, state, x, k);
     }
     WEFT_ROLLED
-    for (; k + 4 <= size_; k += 4) {
-      read_four(block, k, x);
-      if constexpr (requires { f.add_four(state, x); }) {
-        f.add_four(state, x);
-      } else {
-        WEFT_UNROLL
-        for (int j = 0; j < 4; ++j) f.add(state, x[j], k + j);
-      }
-    }
-    WEFT_ROLLED
-    for (; k < size_; ++k) f.add(state, first_[k * step_], k);
-    return f.close(state, size_, origin + position_);
+    for (; k < size_; ++k) f.add(state, element(k), k);
+    return f.close(state, size_, position);
   }
 
   /// Calls `change(element)` on each element in order.
   template <class Block, class Change>
   WEFT_DEVICE WEFT_INLINE void update(Block& block, const Change& change) const {
     int k = 0;
+    if constexpr (sizeof(T) <= 4) update_batches<8>(block, k, change);
+    if constexpr (sizeof(T) <= 32) update_batches<4>(block, k, change);
     WEFT_ROLLED
-    for (; k + 4 <= size_; k += 4) {
-      slots<T, 4> x;
-      read_four(block, k, x);
-      WEFT_UNROLL
-      for (int j = 0; j < 4; ++j) change(x[j]);
-      write_four(block, k, x);
-    }
-    WEFT_ROLLED
-    for (; k < size_; ++k) change(first_[k * step_]);
+    for (; k < size_; ++k) change(element(k));
   }
 
  private:
-  static constexpr int pack = min_of(4, per_16_bytes<T>);
+  WEFT_DEVICE WEFT_INLINE T& element(int k) const { return staged_[start_ + k * step_]; }
 
-  template <class Block>
-  WEFT_DEVICE WEFT_INLINE void read_four(Block& block, int k, slots<T, 4>& x) const {
+  template <int N, class Block>
+  WEFT_DEVICE WEFT_INLINE void read(Block& block, int k, slots<T, N>& x) const {
+    constexpr int pack = min_of(N, per_16_bytes<T>);
     if (pack > 1 && step_ == 1) {
       WEFT_UNROLL
-      for (int j = 0; j < 4; j += pack) block.template load_wide<T, pack>(&x[j], first_ + k + j);
+      for (int j = 0; j < N; j += pack) block.template load_wide<T, pack>(&x[j], staged_ + start_ + k + j);
     } else {
       WEFT_UNROLL
-      for (int j = 0; j < 4; ++j) x[j] = first_[(k + j) * step_];
+      for (int j = 0; j < N; ++j) x[j] = element(k + j);
     }
   }
 
-  template <class Block>
-  WEFT_DEVICE WEFT_INLINE void write_four(Block& block, int k, const slots<T, 4>& x) const {
-    if (pack > 1 && step_ == 1) {
+  template <int N, class Block, class Change>
+  WEFT_DEVICE WEFT_INLINE void update_batches(Block& block, int& k, const Change& change) const {
+    constexpr int pack = min_of(N, per_16_bytes<T>);
+    WEFT_ROLLED
+    for (; k + N <= size_; k += N) {
+      slots<T, N> x;
+      read(block, k, x);
       WEFT_UNROLL
-      for (int j = 0; j < 4; j += pack) block.template store_wide<T, pack>(first_ + k + j, &x[j]);
-    } else {
-      WEFT_UNROLL
-      for (int j = 0; j < 4; ++j) first_[(k + j) * step_] = x[j];
+      for (int j = 0; j < N; ++j) change(x[j]);
+      if (pack > 1 && step_ == 1) {
+        WEFT_UNROLL
+        for (int j = 0; j < N; j += pack) block.template store_wide<T, pack>(staged_ + start_ + k + j, &x[j]);
+      } else {
+        WEFT_UNROLL
+        for (int j = 0; j < N; ++j) element(k + j) = x[j];
+      }
     }
   }
 
-  int position_;
+  /// Adds the elements of a batch from First on. The batch starts at element `k` of the run.
+  template <int First, class Fold, class State, int N>
+  WEFT_DEVICE WEFT_INLINE static void add(const Fold& f, State& state, const slots<T, N>& x, int k) {
+    if constexpr (requires { f.template add_all<N - First>(state, x.values); }) {
+      f.template add_all<N - First>(state, x.values + First);
+    } else {
+      WEFT_UNROLL
+      for (int j = First; j < N; ++j) f.add(state, x[j], k + j);
+    }
+  }
+
+  T* staged_;
+  int start_;
   int size_;
   int step_;
-  T* first_;
 };
+
+/// The batches for runs that are as long as a thread's share of a tile, and for shorter ones.
+template <class T>
+inline constexpr int long_batch = std::clamp(staged_each<T> / 2, 2, 16);
+template <class T>
+inline constexpr int short_batch = min_of(4, long_batch<T>);
 
 template <class Sum>
 struct merged_runs {

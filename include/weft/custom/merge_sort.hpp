@@ -1,7 +1,7 @@
 // Sorts lines of any length: one kernel sorts tiles, and passes of a second merge them.
 //
-// A source gives `source(line, position)` as an item, and a sink takes `sink(line, rank, item)`. The sink sees a line
-// only after all of it has been read, so it may write where the source reads.
+// A source is an accessor of items with a row for each line. A sink is strided memory, or takes
+// `sink(line, rank, item)`. It sees a line only after all of it has been read, so it may write where the source reads.
 #pragma once
 
 #include <algorithm>
@@ -32,6 +32,8 @@ struct pass_output {
   WEFT_DEVICE WEFT_INLINE void operator()(index line, index rank, const Item& item) const {
     if (next != nullptr) {
       next[line * length + rank] = item;
+    } else if constexpr (is_strided<Sink>) {
+      sink(line, rank) = item;
     } else {
       sink(line, rank, item);
     }
@@ -46,7 +48,8 @@ struct sort_directions {
 
 template <class Tile, class Source, class Less, class Output>
 struct tile_sort_kernel {
-  static constexpr int resident_blocks = sizeof(typename Tile::box) <= 16 ? max_of(1, 1024 / Tile::threads) : 1;
+  using item = typename Source::value_type;
+  static constexpr int resident_blocks = sizeof(item) <= 16 ? max_of(1, 1024 / Tile::threads) : 1;
   struct shared {
     Tile items;
   };
@@ -60,35 +63,59 @@ struct tile_sort_kernel {
 
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    constexpr int batch = min_of(Tile::each, 8);
-    const int height_bits = Tile::bits - width_bits;
-    const window part = window_of(shape, block.block_row(), block.block_col(), height_bits, width_bits);
-    // Calls `f` if the block's nth element, counted in the given direction, is within the matrix.
-    const auto at = [&](int n, bool across, const auto& f) {
-      const int line = across ? n & ((1 << height_bits) - 1) : part.row_of(n);
-      const int position = across ? n >> height_bits : part.col_of(n);
-      if (line < part.rows && position < part.cols) {
-        f(part.row0 + line, part.col0 + position, s.items[(line << width_bits) + position][0]);
-      }
-    };
-
-    WEFT_ROLLED
-    for (int first = block.thread(); first < Tile::size; first += batch * Tile::threads) {
-      slots<typename Tile::box, batch> loaded;
-      WEFT_UNROLL
-      for (int k = 0; k < batch; ++k) {
-        at(first + k * Tile::threads, directions.reads_across,
-           [&](index line, index position, auto& /*item*/) { loaded[k][0] = source(line, position); });
-      }
-      WEFT_UNROLL
-      for (int k = 0; k < batch; ++k) {
-        at(first + k * Tile::threads, directions.reads_across, [&](index, index, auto& item) { item = loaded[k][0]; });
-      }
-    }
+    const window part = window_of(shape, block.block_row(), block.block_col(), Tile::bits - width_bits, width_bits);
+    load(block, part, s.items);
     block.sync();
     s.items.sort(block, width_bits, part.rows, part.cols, less);
+    if constexpr (is_strided<decltype(output.sink)>) {
+      if (!directions.writes_across) {
+        const auto to = output.next != nullptr ? strided<item>{output.next, output.length, 1} : output.sink;
+        try_to_unstage<1>(block, s.items.data(), part, Tile::pad(), part.of(to));
+        return;
+      }
+    }
     WEFT_ROLLED
-    for (int n = block.thread(); n < Tile::size; n += Tile::threads) at(n, directions.writes_across, output);
+    for (int n = block.thread(); n < Tile::size; n += Tile::threads) {
+      if_inside(part, n, directions.writes_across,
+                [&](index line, index rank, int place) { output(line, rank, s.items[place][0]); });
+    }
+  }
+
+  template <class Block>
+  WEFT_DEVICE WEFT_INLINE void load(Block& block, const window& part, Tile& items) const {
+    if constexpr (is_strided<Source> && per_word<item> == 1 && 16 % sizeof(item) == 0) {
+      if (!directions.reads_across && try_to_stream<1>(block, part.of(source), part, Tile::pad(), items.data())) return;
+    }
+    constexpr int batch = min_of(Tile::each, 4);
+    WEFT_ROLLED
+    for (int first = block.thread(); first < Tile::size; first += batch * Tile::threads) {
+      slots<item, batch> loaded;
+      slots<int, batch> places;
+      make_blank(loaded);
+      WEFT_UNROLL
+      for (int k = 0; k < batch; ++k) {
+        places[k] = -1;
+        if_inside(part, first + k * Tile::threads, directions.reads_across, [&](index line, index position, int place) {
+          loaded[k] = source(line, position);
+          places[k] = place;
+        });
+      }
+      WEFT_UNROLL
+      for (int k = 0; k < batch; ++k) {
+        if (places[k] >= 0) items[places[k]][0] = loaded[k];
+      }
+    }
+  }
+
+  /// Calls `f(line, position, number in the tile)` for the block's nth element in the given direction, if it has one.
+  template <class F>
+  WEFT_DEVICE WEFT_INLINE void if_inside(const window& part, int n, bool across, const F& f) const {
+    const int height_bits = Tile::bits - width_bits;
+    const int line = across ? n & ((1 << height_bits) - 1) : part.row_of(n);
+    const int position = across ? n >> height_bits : part.col_of(n);
+    if (line < part.rows && position < part.cols) {
+      f(part.row0 + line, part.col0 + position, (line << width_bits) + position);
+    }
   }
 };
 
@@ -158,17 +185,18 @@ struct merge_kernel {
     const int count = static_cast<int>(min_of<index>(left, tile_type::size));
     const index split = pass.splits[block.number()];
     const int from_first = static_cast<int>((left > count ? pass.splits[block.number() + 1] : r.first_size) - split);
-    const Item* const first = r.first + split;
-    const Item* const second = r.first + r.first_size + (r.taken - split);
+    // Item n of the tile is first[n] or second[n].
+    const Item* const first = settled(r.first + split);
+    const Item* const second = settled(r.first + r.first_size + (r.taken - split) - from_first);
 
     typename tile_type::run mine;
     WEFT_UNROLL
     for (int k = 0; k < tile_type::each; ++k) {
       const int n = block.thread() + k * tile_type::threads;
-      if (n < count) mine[k][0] = *(n < from_first ? first + n : second + (n - from_first));
+      if (n < count) mine[k][0] = (n < from_first ? first : second)[n];
     }
     WEFT_UNROLL
-    for (int k = 0; k < tile_type::each; ++k) s.items[block.thread() + k * tile_type::threads] = mine[k];
+    for (int k = 0; k < tile_type::each; ++k) s.items.in_turn(block.thread(), k) = mine[k];
     block.sync();
     const int start = block.thread() * tile_type::each;
     if (start < count) s.items.merge(0, from_first, count, start, less, mine);
@@ -180,7 +208,7 @@ struct merge_kernel {
     if (output.next != nullptr && count == tile_type::size) {
       Item* const to = output.next + line * pass.length + position + block.thread();
       WEFT_UNROLL
-      for (int n = 0; n < tile_type::size; n += tile_type::threads) to[n] = s.items[block.thread() + n][0];
+      for (int k = 0; k < tile_type::each; ++k) to[k * tile_type::threads] = s.items.in_turn(block.thread(), k)[0];
     } else {
       WEFT_ROLLED
       for (int n = block.thread(); n < count; n += tile_type::threads) output(line, position + n, s.items[n][0]);
@@ -200,7 +228,7 @@ void sort_tiles(const call& owner, const Source& source, extent shape, const Les
 template <class Source, class Less, class Sink>
 void merge_sort(const call& owner, const Source& source, extent shape, const Less& less, const Sink& sink,
                 sort_directions directions) {
-  using item = typename Source::item;
+  using item = typename Source::value_type;
   using output = pass_output<item, Sink>;
   using usual = usual_merge_tile<item>;
   using large = std::conditional_t<sizeof(item) <= 8, large_merge_tile<item>, usual>;

@@ -1,10 +1,16 @@
 // A stable merge sort of the lines in one block's shared memory. Each thread holds a run of neighbours in registers.
 #pragma once
 
-#include "weft/block/launch.hpp"
-#include "weft/custom/patch.hpp"
+#include <type_traits>
+
+#include "weft/core/sort_parts.hpp"
+#include "weft/custom/staging.hpp"
 
 namespace weft::detail {
+
+/// Whether Less may be called on unset items, which saves a branch for each comparison.
+template <class Less>
+concept harmless_order = on_gpu && Less::on_numbers;
 
 /// How many of the first `taken` items of the stable merge of two sorted ranges come from the first.
 /// `second_first(i, j)` is whether item j of the second comes before item i of the first.
@@ -32,14 +38,20 @@ class merge_tile {
   static constexpr int each = Each;
   static constexpr int size = Threads * Each;
   static constexpr int bits = bits_for(size);
-  static_assert(Each >= 2 && Each <= 32);
+  static constexpr int each_bits = bits_for(Each);
+  static_assert(Each >= 2 && Each <= 32 && Threads % Each == 0);
 
   /// An item that may be unset. It can be copied like that, but must not be compared.
   using box = slots<Item, 1>;
   using run = slots<box, Each>;
 
   /// One unused place after each run puts the threads' runs in different banks.
+  WEFT_DEVICE static constexpr padding pad() { return {each_bits, 1}; }
   WEFT_DEVICE WEFT_INLINE box& operator[](int n) { return items_.data()[n + static_cast<unsigned>(n) / Each]; }
+  WEFT_DEVICE WEFT_INLINE Item* data() { return reinterpret_cast<Item*>(items_.data()); }
+
+  /// A thread's kth item when the threads take items in turn.
+  WEFT_DEVICE WEFT_INLINE box& in_turn(int thread, int k) { return (&(*this)[thread])[k * (Threads + Threads / Each)]; }
 
   WEFT_DEVICE WEFT_INLINE void read(int first, run& mine) {
     const box* const from = &(*this)[first];
@@ -64,7 +76,9 @@ class merge_tile {
     box right = at[j];
     WEFT_UNROLL
     for (int k = 0; k < Each; ++k) {
-      const bool take_right = j < end && (i >= middle || less(right[0], left[0]));
+      const bool compares = harmless_order<Less> || (i < middle && j < end);
+      const bool right_is_less = compares && less(right[0], left[0]);
+      const bool take_right = j < end && (i >= middle || right_is_less);
       mine[k] = take_right ? right : left;
       j += take_right ? 1 : 0;
       i += take_right ? 0 : 1;
@@ -83,11 +97,15 @@ class merge_tile {
     const int line_start = first & -pitch;
     run mine;
     read(first, mine);
-    sort_run(mine, joined_neighbours(first, line_bits, lines, length), min_of(length, Each), less);
+    const int line_end = first >> line_bits < lines ? line_start + length : 0;
+    bool sorted = false;
+    if constexpr (Less::on_numbers && std::is_arithmetic_v<Item> && sizeof(Item) >= 4) {
+      sorted = pitch >= Each && try_network(mine, line_end - first);
+    }
+    if (!sorted) sort_run(mine, joined_neighbours(first, line_bits, lines, length), min_of(length, Each), less);
     write(first, mine);
     block.sync();
 
-    const int line_end = first >> line_bits < lines ? line_start + length : 0;
     WEFT_ROLLED
     for (int width = Each; width < length; width *= 2) {
       const int begin = first & -(2 * width);
@@ -110,6 +128,33 @@ class merge_tile {
     return joined;
   }
 
+  /// Sorts the first `count` numbers with a bitonic network of minima and maxima, in a quarter of sort_run()'s
+  /// instructions. That is not stable, so it declines if equal numbers could be told apart: at a NaN or a -0.
+  WEFT_DEVICE WEFT_INLINE static bool try_network(run& mine, int count) {
+    bool plain = true;
+    WEFT_UNROLL
+    for (int k = 0; k < Each; ++k) {
+      mine[k][0] = k < count ? mine[k][0] : top<Item>();
+      if constexpr (floating<Item>) plain &= !is_nan(mine[k][0]) && !is_negative_zero(mine[k][0]);
+    }
+    if (!plain) return false;
+    WEFT_UNROLL
+    for (int span = 2; span <= Each; span *= 2) {
+      WEFT_UNROLL
+      for (int distance = span / 2; distance > 0; distance /= 2) {
+        WEFT_UNROLL
+        for (int k = 0; k < Each; ++k) {
+          const int partner = k ^ (distance == span / 2 ? span - 1 : distance);
+          if (partner < k) continue;
+          const Item lower = minimum{}(mine[k][0], mine[partner][0]);
+          mine[partner][0] = maximum{}(mine[k][0], mine[partner][0]);
+          mine[k][0] = lower;
+        }
+      }
+    }
+    return true;
+  }
+
   /// Odd-even transposition, which is stable because it exchanges only neighbours.
   template <class Less>
   WEFT_DEVICE WEFT_INLINE static void sort_run(run& mine, unsigned joined, int rounds, const Less& less) {
@@ -121,7 +166,9 @@ class merge_tile {
         for (int k = parity; k + 1 < Each; k += 2) {
           const box a = mine[k];
           const box b = mine[k + 1];
-          const bool exchange = (joined >> k & 1) != 0 && less(b[0], a[0]);
+          const bool is_joined = (joined >> k & 1) != 0;
+          const bool is_less = (harmless_order<Less> || is_joined) && less(b[0], a[0]);
+          const bool exchange = is_joined && is_less;
           mine[k] = exchange ? b : a;
           mine[k + 1] = exchange ? a : b;
         }

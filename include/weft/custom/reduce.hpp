@@ -25,7 +25,7 @@ struct fold_kernel {
   using sum = typename Fold::sum;
   using size = usual_size<value>;
   static_assert(size::each <= longest_run);
-  static constexpr int resident_blocks = sizeof(sum) <= 32 ? 8 : 1;
+  static constexpr int resident_blocks = usual_residents<From, sum>;
   struct shared {
     typename size::storage staged;
     tile<sum, 1, size::threads> exchange;
@@ -42,27 +42,29 @@ struct fold_kernel {
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
     const assignment work = plan.assignment_of(block);
     const seat place = plan.seat_of(block.thread());
-    const bool one_run = plan.sharer_bits() == 0 && work.end - work.begin <= plan.tile_length();
+    const auto position_of = [&](int line) { return (work.first_line + line) * line_distance + work.begin; };
     const auto merged = [&](const maybe<sum>& mine, int length) {
       const int runs = place.line < work.lines ? plan.runs_in(length) : 0;
       return merge_runs<false>(block, plan, fold, *mine, place, runs, s.exchange).total;
     };
+    const index own_position = position_of(place.line) + (place.run << plan.run_bits);
 
     maybe<sum> total;
     WEFT_ROLLED
-    for (index position = work.begin; position < work.end; position += plan.tile_length()) {
-      if (position > work.begin) block.sync();
-      stage(block, memory, plan.window_at(work, position), plan.pad, s.staged.data());
-      const int length = plan.length_at(work, position);
-      maybe<sum> mine;
-      WEFT_ROLLED
-      for (int line = place.line; line < work.lines; line += size::threads) {
-        const staged_run<value> run(plan, s.staged.data(), {line, place.run}, length);
-        if (run.empty()) break;
-        mine = run.fold(block, fold, (work.first_line + line) * line_distance + position);
-        if (one_run) finish(work, line, *mine);
+    for (int done = 0; done < work.length; done += plan.tile_length()) {
+      if (done > 0) block.sync();
+      stage(block, memory, plan.window_at(work, done), plan.pad, s.staged.data());
+      const int length = plan.length_at(work, done);
+      staged_run<value> run(plan, s.staged.data(), place, length);
+      if (plan.tile_length() < size::each) {
+        return run.for_each_line(block, plan, place.line, work.lines, [&](int line) {
+          finish(work, line, run.template fold<short_batch<value>>(block, fold, position_of(line)));
+        });
       }
-      if (one_run) return;
+      maybe<sum> mine;
+      if (place.line < work.lines && !run.empty()) {
+        mine = run.template fold<long_batch<value>>(block, fold, own_position + done);
+      }
       // Unless the order matters, each thread keeps its own total, and the threads are merged once.
       if constexpr (Fold::commutes) {
         if (mine.has_value()) append(fold, total, *mine);
@@ -71,7 +73,7 @@ struct fold_kernel {
         if (place.run == 0 && mine.has_value()) append(fold, total, of_tile);
       }
     }
-    if constexpr (Fold::commutes) total = merged(total, plan.length_at(work, work.begin));
+    if constexpr (Fold::commutes) total = merged(total, plan.length_at(work, 0));
     if (place.run == 0 && place.line < work.lines) finish(work, place.line, *total);
   }
 
@@ -111,11 +113,11 @@ template <class From, class Fold, class Sink>
 void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job) {
   using namespace fold_tuning;
   using sum = typename Fold::sum;
-  line_plan plan = plan_fold(job.from, job.shape);
-  if (const index tiles = plan.tiles_per_line(); tiles > 1 << along_tiles_bits) {
-    const index fair_share = tiles * plan.line_groups() / (multiprocessors() * blocks_each);
-    plan = plan.cut_every(std::clamp<index>(fair_share, 1, most_tiles) * plan.tile_length());
-  }
+  const line_plan tiled = plan_fold(job.from, job.shape);
+  const index tiles = tiled.tiles_per_line();
+  const index fair_share = tiles * tiled.line_groups() / (multiprocessors() * blocks_each);
+  const index each = tiles <= 1 << along_tiles_bits ? tiles : std::clamp<index>(fair_share, 1, most_tiles);
+  const line_plan plan = tiled.cut_every(each * tiled.tile_length());
   const bool joins_lines = job.whole && job.shape.rows > 1;
   if (plan.pieces == 1 && !joins_lines) return launch_fold(owner, job, plan, {});
 

@@ -23,7 +23,7 @@ inline constexpr index most_uncut = 256;
 template <class From, class Sum, class Out, class Op>
 struct scan_kernel {
   using size = usual_size<Sum>;
-  static constexpr int resident_blocks = sizeof(Sum) <= 16 ? 8 : 1;
+  static constexpr int resident_blocks = usual_residents<From, Sum>;
   struct shared {
     typename size::storage staged;
     tile<Sum, 1, size::threads> exchange;
@@ -41,29 +41,26 @@ struct scan_kernel {
     const assignment work = plan.assignment_of(block);
     const seat place = plan.seat_of(block.thread());
     const bool seated = place.line < work.lines;
-    const bool one_run = plan.sharer_bits() == 0 && work.end - work.begin <= plan.tile_length();
+    const bool one_run = plan.sharer_bits() == 0 && work.length <= plan.tile_length();
     maybe<Sum> carried = init;
     if (work.piece > 0 && seated) append(fold, carried, piece_scan(work.first_line + place.line, work.piece - 1));
 
     WEFT_ROLLED
-    for (index position = work.begin; position < work.end; position += plan.tile_length()) {
-      if (position > work.begin) block.sync();
-      const window part = plan.window_at(work, position);
+    for (int done = 0; done < work.length; done += plan.tile_length()) {
+      if (done > 0) block.sync();
+      const window part = plan.window_at(work, done);
       stage(block, memory, part, plan.pad, s.staged.data());
-      const int length = plan.length_at(work, position);
+      const int length = plan.length_at(work, done);
+      staged_run<Sum> run(plan, s.staged.data(), place, length);
       maybe<Sum> before = carried;
       if (!one_run) {
         const int runs = seated ? plan.runs_in(length) : 0;
-        const staged_run<Sum> run(plan, s.staged.data(), place, length);
-        const Sum mine = place.run < runs ? run.fold(block, fold) : blank<Sum>();
+        const Sum mine = place.run < runs ? run.template fold<long_batch<Sum>>(block, fold) : blank<Sum>();
         const merged_runs<Sum> merged = merge_runs<true>(block, plan, fold, mine, place, runs, s.exchange);
         if (merged.before.has_value()) append(fold, before, *merged.before);
         if (seated) append(fold, carried, merged.total);
       }
-      WEFT_ROLLED
-      for (int line = place.line; line < work.lines; line += size::threads) {
-        scan_run(block, staged_run<Sum>(plan, s.staged.data(), {line, place.run}, length), before);
-      }
+      run.for_each_line(block, plan, place.line, work.lines, [&](int /*line*/) { scan_run(block, run, before); });
       unstage(block, s.staged.data(), part, plan.pad, to);
     }
   }
@@ -93,7 +90,9 @@ line_plan plan_scan(extent shape, bool across) {
     if (more_blocks.line_groups() >= least_blocks_each * card) plan = more_blocks;
   }
   const index tiles = plan.tiles_per_line();
-  if (tiles <= never_cut || (tiles <= most_uncut && plan.line_groups() >= least_blocks_each * card)) return plan;
+  if (tiles <= never_cut || (tiles <= most_uncut && plan.line_groups() >= least_blocks_each * card)) {
+    return plan.cut_every(shape.cols);
+  }
   const index fair_share = tiles * plan.line_groups() / (card * fold_tuning::blocks_each);
   const auto each = std::bit_floor(static_cast<unsigned>(std::clamp<index>(fair_share, 1, fold_tuning::most_tiles)));
   return plan.cut_every(index{each} * plan.tile_length());

@@ -14,7 +14,7 @@ using large_size = staged_size<Real, on_gpu ? 512 : 128, staged_each<Real>>;
 template <class From, class Out, class Size>
 struct softmax_kernel {
   using real = typename Size::value_type;
-  static constexpr int resident_blocks = Size::threads > 128 ? 3 : 8;
+  static constexpr int resident_blocks = Size::threads > 128 ? (is_strided<From> ? 3 : 2) : usual_residents<From, real>;
   struct shared {
     typename Size::storage staged;
     tile<real, 1, Size::threads> exchange;
@@ -33,26 +33,24 @@ struct softmax_kernel {
     stage(block, memory, part, plan.pad, s.staged.data());
 
     // Threads that share lines go round once, all of them, since they must merge.
-    const int end = plan.sharer_bits() > 0 ? place.line + 1 : work.lines;
-    WEFT_ROLLED
-    for (int line = place.line; line < end; line += Size::threads) {
-      const int runs = line < work.lines ? plan.runs_in(length) : 0;
-      const staged_run<real> run(plan, s.staged.data(), {line, place.run}, runs > 0 ? length : 0);
-      const auto over_line = [&](const auto& fold, real mine) {
-        if (plan.sharer_bits() == 0) return mine;
-        return merge_runs<false>(block, plan, fold, mine, place, runs, s.exchange).total;
-      };
+    const bool shares = plan.sharer_bits() > 0;
+    const int runs = place.line < work.lines ? plan.runs_in(length) : 0;
+    const auto over_line = [&](const auto& fold, real mine) {
+      return shares ? merge_runs<false>(block, plan, fold, mine, place, runs, s.exchange).total : mine;
+    };
+    staged_run<real> run(plan, s.staged.data(), place, runs > 0 ? length : 0);
+    run.for_each_line(block, plan, place.line, shares ? place.line + 1 : work.lines, [&](int /*line*/) {
       const operator_fold<real, maximum> greatest{};
-      const real top = over_line(greatest, run.empty() ? 0 : run.fold(block, greatest));
+      const real top = over_line(greatest, run.empty() ? 0 : run.template fold<short_batch<real>>(block, greatest));
       real total = 0;
       run.update(block, [&](real& x) {
         x = exponential(x - top);
         total += x;
       });
-      if (plan.sharer_bits() > 0) block.sync();
+      if (shares) block.sync();
       const real factor = 1 / over_line(operator_fold<real, plus>{}, total);
       run.update(block, [&](real& x) { x *= factor; });
-    }
+    });
     unstage(block, s.staged.data(), part, plan.pad, to);
   }
 };

@@ -25,32 +25,39 @@ struct line_direction {
 };
 
 template <class From>
-struct element_source {
-  using item = typename From::value_type;
+struct directed_access {
+  using value_type = typename From::value_type;
 
   From from;
   line_direction direction;
 
-  WEFT_DEVICE WEFT_INLINE item operator()(index line, index position) const { return from(line, direction(position)); }
-};
-
-template <class From, class Position>
-struct placed_source {
-  using item = placed<typename From::value_type, Position>;
-
-  From from;
-  line_direction direction;
-
-  WEFT_DEVICE WEFT_INLINE item operator()(index line, index position) const {
-    return {from(line, direction(position)), static_cast<Position>(direction(position))};
+  WEFT_DEVICE WEFT_INLINE value_type operator()(index line, index position) const {
+    return from(line, direction(position));
   }
 };
 
-template <class T>
-struct element_sink {
-  strided<T> to;  ///< Already backwards, if the order is reversed.
+/// `x` with its lines in the given direction.
+template <class X>
+directed_access<X> directed(const X& x, line_direction direction) {
+  return {x, direction};
+}
 
-  WEFT_DEVICE WEFT_INLINE void operator()(index line, index rank, const T& item) const { to(line, rank) = item; }
+template <class T>
+strided<T> directed(const strided<T>& x, line_direction direction) {
+  if (!direction.reversed) return x;
+  return {x.data + direction.last * x.col_stride, x.row_stride, -x.col_stride};
+}
+
+template <class From, class Position>
+struct placed_source {
+  using value_type = placed<typename From::value_type, Position>;
+
+  From from;
+  line_direction direction;
+
+  WEFT_DEVICE WEFT_INLINE value_type operator()(index line, index position) const {
+    return {from(line, direction(position)), static_cast<Position>(direction(position))};
+  }
 };
 
 template <class T>
@@ -71,6 +78,8 @@ struct placed_sink {
 
 template <class Less>
 struct by_element {
+  static constexpr bool on_numbers = std::same_as<Less, ascending>;
+
   Less less;
 
   template <class T>
@@ -87,12 +96,8 @@ struct by_element {
 template <class From, class Less>
 void sort_by_merging(const call& owner, const sort_job<From, Less>& job) {
   const line_direction direction{job.shape.cols - 1, job.order.reversed};
-  element_sink<typename From::value_type> sink{job.to};
-  if (direction.reversed) {
-    sink.to = {job.to.data + direction.last * job.to.col_stride, job.to.row_stride, -job.to.col_stride};
-  }
-  merge_sort(owner, element_source<From>{job.from, direction}, job.shape, by_element<Less>{job.order.less}, sink,
-             {runs_down(job.from, job.shape), runs_down(job.to, job.shape)});
+  merge_sort(owner, directed(job.from, direction), job.shape, by_element<Less>{job.order.less},
+             directed(job.to, direction), {runs_down(job.from, job.shape), runs_down(job.to, job.shape)});
 }
 
 template <class From, class Less>

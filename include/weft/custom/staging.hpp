@@ -30,6 +30,10 @@ inline constexpr int staged_each =
 template <class T>
 using usual_size = staged_size<T, on_gpu ? 128 : 64, staged_each<T>>;
 
+/// How many blocks of usual_size to leave registers for. Lazy views are staged through registers, and need more.
+template <class From, class Sum>
+inline constexpr int usual_residents = sizeof(Sum) > 16 ? 4 : (is_strided<From> ? 8 : 5);
+
 /// Where a tile's elements lie in shared memory: `gap` unused ones follow every 2^`period_bits`, to spread the
 /// threads over the banks.
 struct padding {
@@ -49,24 +53,28 @@ constexpr padding padding_for(int apart, int together) {
 
 /// Calls `move(number, element)` for the first element of each of this thread's packs of N.
 template <int N, class Block, class T, class Move>
-WEFT_DEVICE WEFT_INLINE void for_each_pack(Block& block, const strided<T>& x, const window& tile, const Move& move) {
-  T* const corner = &x(tile.row0, tile.col0);
-  const index col_stride = N > 1 ? 1 : x.col_stride;
+WEFT_DEVICE WEFT_INLINE void for_each_pack(Block& block, const strided<T>& corner, const window& tile,
+                                           const Move& move) {
   constexpr int round = Block::threads * N;
-  const int first = block.thread() * N;
-  // A thread keeps its column in a narrow tile, and its row in a tile of one row: either way one step repeats.
-  if (tile.width() <= round || tile.rows == 1) {
-    if (tile.col_of(first) >= tile.cols) return;
-    const int end = tile.rows == 1 ? tile.cols : tile.end();
-    const index step = tile.rows == 1 ? round * col_stride : tile.row_of(round) * x.row_stride;
-    index offset = tile.row_of(first) * x.row_stride + tile.col_of(first) * col_stride;
+  constexpr int batch = 4;
+  // A thread goes along a tile of one row, and otherwise down one column after another: either way one step repeats.
+  const bool one_row = tile.rows == 1;
+  const int turn = max_of(round, tile.width());
+  const int step = settled(one_row ? round : turn);
+  const int end = settled(one_row ? tile.cols : tile.end());
+  const index jump = one_row ? round * (N > 1 ? 1 : corner.col_stride) : tile.row_of(turn) * corner.row_stride;
+  WEFT_ROLLED
+  for (int first = block.thread() * N; first < step && tile.holds(first); first += round) {
+    T* const start = &tile.at<N>(corner, first);
+    index offset = 0;
+    int n = first;
     WEFT_ROLLED
-    for (int n = first; n < end; n += round, offset += step) move(n, corner[offset]);
-  } else {
-    WEFT_ROLLED
-    for (int n = first; n < tile.end(); n += round) {
-      if (tile.col_of(n) < tile.cols) move(n, corner[tile.row_of(n) * x.row_stride + tile.col_of(n) * col_stride]);
+    while (n + (batch - 1) * step < end) {
+      WEFT_UNROLL
+      for (int k = 0; k < batch; ++k, n += step, offset += jump) move(n, start[offset]);
     }
+    WEFT_ROLLED
+    for (; n < end; n += step, offset += jump) move(n, start[offset]);
   }
 }
 
@@ -74,40 +82,28 @@ WEFT_DEVICE WEFT_INLINE void for_each_pack(Block& block, const strided<T>& x, co
 template <class T>
 inline constexpr int per_word = per_16_bytes<T> > 4 ? per_16_bytes<T> / 4 : 1;
 
-/// Copies the tile without passing it through registers, if `x` lies in packs of N.
+/// Copies the tile without passing it through registers, if it lies in packs of N.
 template <int N, class Block, class T>
-WEFT_DEVICE WEFT_INLINE bool try_to_stream(Block& block, const strided<const T>& x, const window& tile, padding pad,
-                                           T* staged) {
-  if (!tile.packs<N>(x)) return false;
-  for_each_pack<N>(block, x, tile,
+WEFT_DEVICE WEFT_INLINE bool try_to_stream(Block& block, const strided<const T>& corner, const window& tile,
+                                           padding pad, T* staged) {
+  if (!tile.packs<N>(corner)) return false;
+  for_each_pack<N>(block, corner, tile,
                    [&](int n, const T& first) { block.template stream_async<N>(staged + pad.place(n), &first); });
   block.wait_for_copies();
   return true;
 }
 
-template <int N, int Packs, class Block, class X, class T>
+template <int N, class Block, class X, class T>
 WEFT_DEVICE WEFT_INLINE void stage_through_registers(Block& block, const X& x, const window& tile, padding pad,
                                                      T* staged) {
+  // 64 bytes a thread are in flight, where registers allow.
+  constexpr int packs = std::clamp(static_cast<int>(64 / (N * widest_element<X>)), 1, min_of(8, 32 / N));
   WEFT_ROLLED
-  for (int first = block.thread() * N; first < tile.end(); first += Block::threads * N * Packs) {
-    const patch<N, Packs, Block::threads> part{tile, first};
-    slots<typename X::value_type, N * Packs> values;
+  for (int first = block.thread() * N; first < tile.end(); first += Block::threads * N * packs) {
+    const patch<N, packs, Block::threads> part{tile, first};
+    slots<typename X::value_type, N * packs> values;
     read_patch(block, x, part, values);
-    WEFT_UNROLL
-    for (int i = 0; i < N * Packs; i += N) {
-      T* const to = staged + pad.place(part.number(i));
-      if constexpr (real_number<T> && std::same_as<T, typename X::value_type> && !std::same_as<T, bool> && on_gpu) {
-        // Unset numbers are harmless, and nothing reads their places.
-        if (part.holds(i)) block.template store_wide<T, N>(to, &values[i]);
-      } else if (part.holds(i + N - 1) && (N <= 4 || N <= tile.width() || tile.cols == tile.width())) {
-        store_converted<N>(block, to, &values[i]);
-      } else {
-        WEFT_UNROLL
-        for (int j = 0; j < N; ++j) {
-          if (part.holds(i + j)) to[j] = convert<T>(values[i + j]);
-        }
-      }
-    }
+    part.for_each([&](int i, int n) { store_converted<N>(block, staged + pad.place(n), &values[i]); });
   }
 }
 
@@ -116,24 +112,28 @@ template <class Block, class X, class T>
 WEFT_DEVICE WEFT_INLINE void stage(Block& block, const X& x, const window& tile, padding pad, T* staged) {
   if constexpr (std::same_as<X, strided<const T>> && 16 % sizeof(T) == 0) {
     constexpr bool always_streams = sizeof(T) >= 4 && alignof(T) == sizeof(T);
-    const bool streamed = (sizeof(T) <= 8 && try_to_stream<per_16_bytes<T>>(block, x, tile, pad, staged)) ||
-                          try_to_stream<per_word<T>>(block, x, tile, pad, staged);
+    const X corner = tile.of(x);
+    bool streamed = try_to_stream<per_16_bytes<T>>(block, corner, tile, pad, staged);
+    if constexpr (sizeof(T) < 16) streamed = streamed || try_to_stream<per_word<T>>(block, corner, tile, pad, staged);
     if constexpr (!always_streams) {
-      if (!streamed) stage_through_registers<1, 8>(block, x, tile, pad, staged);
+      if (!streamed) stage_through_registers<1>(block, x, tile, pad, staged);
     }
   } else {
     constexpr int n = pack_size<X, T>;
-    constexpr int packs = widest_element<X> > 16 ? 2 : std::clamp(16 / n, 1, 4);
-    stage_through_registers<n, packs>(block, x, tile, pad, staged);
+    const bool packed = tile.cols % n == 0 && packable<n>(x, tile.row0 == 0 && tile.rows == 1);
+    if constexpr (n > 1) {
+      if (packed) stage_through_registers<n>(block, x, tile, pad, staged);
+    }
+    if (n == 1 || !packed) stage_through_registers<1>(block, x, tile, pad, staged);
   }
   block.sync();
 }
 
 template <int N, class Block, class Out, class T>
 WEFT_DEVICE WEFT_INLINE bool try_to_unstage(Block& block, const T* staged, const window& tile, padding pad,
-                                            const strided<Out>& to) {
-  if (N > 1 && !tile.packs<N>(to)) return false;
-  for_each_pack<N>(block, to, tile, [&](int n, Out& first) {
+                                            const strided<Out>& corner) {
+  if (N > 1 && !tile.packs<N>(corner)) return false;
+  for_each_pack<N>(block, corner, tile, [&](int n, Out& first) {
     slots<T, N> values;
     block.template load_wide<T, N>(values.values, staged + pad.place(n));
     store_converted<N>(block, &first, values.values);
@@ -146,11 +146,12 @@ template <class Block, class Out, class T>
 WEFT_DEVICE WEFT_INLINE void unstage(Block& block, const T* staged, const window& tile, padding pad,
                                      const strided<Out>& to) {
   constexpr int n = min_of(per_16_bytes<T>, per_16_bytes<Out>);
+  const strided<Out> corner = tile.of(to);
   block.sync();
   if constexpr (n > 1) {
-    if (try_to_unstage<n>(block, staged, tile, pad, to)) return;
+    if (try_to_unstage<n>(block, staged, tile, pad, corner)) return;
   }
-  try_to_unstage<1>(block, staged, tile, pad, to);
+  try_to_unstage<1>(block, staged, tile, pad, corner);
 }
 
 }  // namespace weft::detail

@@ -33,7 +33,7 @@ template <class From, class Less>
 struct chunk_kernel {
   using value = typename From::value_type;
   using size = usual_size<value>;
-  static constexpr int resident_blocks = sizeof(value) <= 16 ? 8 : 1;
+  static constexpr int resident_blocks = usual_residents<From, value>;
   struct shared {
     typename size::storage staged;
   };
@@ -46,15 +46,16 @@ struct chunk_kernel {
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
     const assignment work = plan.assignment_of(block);
-    stage(block, memory, plan.window_at(work, work.begin), plan.pad, s.staged.data());
-    const int length = plan.length_at(work, work.begin);
+    stage(block, memory, plan.window_at(work, 0), plan.pad, s.staged.data());
+    const int length = plan.length_at(work, 0);
     value* const corner = &firsts(work.first_line, work.begin >> plan.run_bits);
     WEFT_ROLLED
     for (int chunk = block.thread(); chunk < size::elements >> plan.run_bits; chunk += size::threads) {
       const seat place = plan.seat_of(chunk);
       const staged_run<value> run(plan, s.staged.data(), place, length);
       if (place.line >= work.lines || run.empty()) continue;
-      corner[place.line * firsts.row_stride + place.run * firsts.col_stride] = run.fold(block, fold);
+      corner[place.line * firsts.row_stride + place.run * firsts.col_stride] =
+          run.template fold<short_batch<value>>(block, fold);
     }
   }
 };
@@ -119,7 +120,6 @@ void rank_by_chunks(const call& owner, const rank_job<From, Less>& job) {
     line_plan plan =
         plan_lines<typename kernel::size>({lines, chunks << chunk_bits}, across, kernel::size::bits, {256});
     plan.run_bits = chunk_bits;
-    plan = plan.cut_every(plan.tile_length());
     const scratch<value> memory(owner, lines * chunks);
     const strided<value> firsts{memory.data(), across ? 1 : chunks, across ? lines : 1};
     launch(owner, plan.blocks_of<kernel::size::threads>(),

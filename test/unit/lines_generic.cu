@@ -1,0 +1,139 @@
+// The row and column algorithms on users' types, operators and comparators, on narrow types, and on lazy views.
+#include <cuda/std/complex>
+#include <functional>
+
+#include "lines.hpp"
+#include "weft/algorithms/min_max.hpp"
+#include "weft/algorithms/scan.hpp"
+#include "weft/algorithms/softmax.hpp"
+#include "weft/algorithms/statistics.hpp"
+#include "weft/algorithms/top_k.hpp"
+#include "weft/views/generate.hpp"
+#include "weft/views/operators.hpp"
+#include "weft/views/outer.hpp"
+#include "weft/views/reshape.hpp"
+#include "weft/views/transpose.hpp"
+
+namespace {
+
+using namespace support;
+using weft::index;
+using weft::to_host;
+namespace views = weft::views;
+
+template <class Draw, class Check>
+void on_some_shapes(const Draw& draw, const Check& check) {
+  const std::vector<line_shape> few{{272, 4}, {9, 37}, {32, 48}, {2, 2300}};
+  on_shapes(on_gpu ? every_kind_of_shape() : few, on_gpu ? 4 : 2, draw, check);
+}
+
+struct keep_left {
+  WEFT_HOST_DEVICE index operator()(index left, index /*right*/) const { return left; }
+};
+
+/// Twelve bytes, which no access moves at once, and no default constructor.
+struct record {
+  WEFT_HOST_DEVICE record(int k, int n) : key(k), number(n), check(k ^ n) {}
+
+  int key;
+  int number;
+  int check;
+};
+
+struct by_key {
+  WEFT_HOST_DEVICE bool operator()(const record& a, const record& b) const { return a.key < b.key; }
+};
+
+struct square_minus {
+  WEFT_HOST_DEVICE int operator()(int x, int y) const { return x * x - y; }
+};
+
+std::uint8_t any_byte(random_source& random) { return static_cast<std::uint8_t>(random.bits()); }
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(an_operator_need_not_commute, Policy, distinct_policies) {
+  on_some_shapes(random_affine, [](const auto& t, auto& x) {
+    const affine init(3, 5);
+    BOOST_TEST(same(to_host(weft::reduce(Policy{}, x.lines(), init, then{})), running(folds::total, t, init, then{})));
+    BOOST_TEST(same(x.by_line(weft::exclusive_scan(Policy{}, x.lines(), init, then{})),
+                    running(folds::exclusive, t, init, then{})));
+    BOOST_TEST(same(x.by_line(weft::inclusive_scan(Policy{}, x.lines(), then{})),
+                    running(folds::inclusive, t, affine(1, 0), then{})));
+  });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(keeping_the_left_operand_keeps_the_first, Policy, distinct_policies) {
+  const weft::vector<index> x = views::iota(5000) + 1;
+  BOOST_TEST(same(to_host(weft::inclusive_scan(Policy{}, x, keep_left{})), std::vector<index>(5000, 1)));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(structs_sort_stably_by_a_comparator, Policy, distinct_policies) {
+  const auto draw = [](random_source& random) {
+    return record(static_cast<int>(random.between(0, 30)), static_cast<int>(random.bits()));
+  };
+  on_some_shapes(draw, [](const auto& t, auto& x) {
+    const auto first = stable_positions(t, (t.cols + 99) / 100, by_key{});
+    const auto top = weft::top_k(Policy{}, x.lines(), (t.cols + 99) / 100, by_key{});
+    BOOST_TEST(same(to_host(top.indices), first));
+    BOOST_TEST(same(to_host(top.values), elements_at(t, first)));
+    weft::sort(Policy{}, x.lines(), by_key{});
+    BOOST_TEST(same(x.by_line(x.view()), elements_at(t, stable_positions(t, t.cols, by_key{}))));
+  });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(bytes_are_folded_without_overflow, Policy, distinct_policies) {
+  on_some_shapes(any_byte, [](const auto& t, auto& x) {
+    BOOST_TEST(
+        same(to_host(weft::reduce(Policy{}, x.lines())), running(folds::total, t, std::uint64_t{}, std::plus{})));
+    BOOST_TEST(same(to_host(weft::argmax(Policy{}, x.lines())), stable_positions(t, 1, std::greater{})));
+    BOOST_TEST(same(to_host(weft::min(Policy{}, x.lines())), elements_at(t, stable_positions(t, 1, std::less{}))));
+    BOOST_TEST(near(to_host(weft::variance(Policy{}, x.lines())), variances(t), 1e-11));
+  });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(halves_are_computed_in_float, Policy, distinct_policies) {
+  on_some_shapes([](random_source& random) { return __half(static_cast<float>(random.between(-3, 3))); },
+                 [](const auto& t, auto& x) {
+                   const auto exact = tabulate(t.rows, t.cols, [&](index i, index j) { return float{t(i, j)}; });
+                   weft::matrix<float> out(x.view().rows(), x.view().cols());
+                   weft::softmax(Policy{}, x.lines(), out);
+                   BOOST_TEST(near(x.by_line(out), softmaxes(exact), 3e-6));
+                 });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(lazy_views_are_fused, Policy, distinct_policies) {
+  on_some_shapes(
+      [](random_source& random) { return static_cast<int>(random.between(-999, 999)); },
+      [](const auto& t, auto& x) {
+        const auto lazy = x.lines_of(views::zip_transform(square_minus{}, x.view(), x.view()));
+        const auto u = tabulate(t.rows, t.cols, [&](index i, index j) { return t(i, j) * (t(i, j) - 1); });
+        BOOST_TEST(same(to_host(weft::reduce(Policy{}, lazy)), running(folds::total, u, index{}, std::plus{})));
+        BOOST_TEST(
+            same(x.by_line(weft::inclusive_scan(Policy{}, lazy)), running(folds::inclusive, u, index{}, std::plus{})));
+      });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(elementwise_packs_cover_every_width, Policy, distinct_policies) {
+  random_source random(7);
+  for (const index width : {1, 3, 4, 16, 20, 1001, 1 << 11}) {
+    const auto a = tabulate(1, width < 100 ? 300 : 5, [&](index, index) { return any_byte(random); });
+    const auto b = tabulate(1, width, [&](index, index) { return any_byte(random); });
+    const auto sum = [&](index i, index j) { return static_cast<std::uint8_t>(a(0, i) + b(0, j)); };
+    const auto sums = views::outer(weft::to_device(a.values), weft::to_device(b.values), std::plus<std::uint8_t>{});
+    weft::matrix<std::uint8_t> out(a.cols, width);
+    weft::copy(Policy{}, sums, out);
+    BOOST_TEST(same(to_host(out), tabulate(a.cols, width, sum).values), "width " << width);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(views_that_are_not_strided_are_read_and_written) {
+  weft::matrix<int> m{{5, 1, 4}, {2, 6, 3}};
+  auto by_columns = views::flatten(views::transpose(m));
+  BOOST_TEST(weft::argmin(by_columns) == 2);
+  weft::inclusive_scan(weft::vector<int>(6, 1), by_columns);
+  CHECK_ELEMENTS(m, {1, 3, 5, 2, 4, 6});
+  CHECK_ELEMENTS(weft::top_k(views::iota(100), 2).values, {99, 98});
+  using complex = cuda::std::complex<float>;
+  BOOST_CHECK(weft::mean(weft::vector<complex>{{1, 2}, {3, 6}}) == complex(2, 4));
+}
