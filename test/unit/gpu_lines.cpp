@@ -18,8 +18,6 @@ bool has_room(boost::unit_test::test_unit_id /*test*/) {
   return weft::detail::memory_capacity() > std::size_t{70} << 30;
 }
 
-}  // namespace
-
 BOOST_AUTO_TEST_SUITE(past_32_bits, *boost::unit_test::precondition(has_room))
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_peak_is_found_wherever_it_is, Policy, policies) {
@@ -97,3 +95,5 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(line_algorithms_replay_from_a_graph_on_new_data, P
     }
   }
 }
+
+}  // namespace

@@ -25,8 +25,6 @@ float awkward_float(random_source& random) {
   return kind < 3 ? -0.0F : static_cast<float>(random.between(-40, 40));
 }
 
-}  // namespace
-
 BOOST_AUTO_TEST_CASE_TEMPLATE(sums_are_exact_and_wide, Policy, distinct_policies) {
   on_every_shape(any_int, [](const auto& t, auto& x) {
     BOOST_TEST(same(to_host(weft::reduce(Policy{}, x.lines(), 7)), running(folds::total, t, index{7}, std::plus{})));
@@ -115,3 +113,5 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_transposing_copy_moves_every_element, Policy, di
   on_every_shape(any_int, check);
   on_every_shape([](auto& random) { return static_cast<std::uint8_t>(random.bits()); }, check);
 }
+
+}  // namespace

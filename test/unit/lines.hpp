@@ -91,7 +91,7 @@ void on_shapes(const std::vector<line_shape>& shapes, int layouts, const Draw& d
 /// The vectors that `f(line)` gives for each row, end to end.
 template <class T, class F>
 auto for_each_line(const table<T>& t, const F& f) {
-  decltype(f(t.values)) all;
+  std::invoke_result_t<const F&, const std::vector<T>&> all;
   for (auto first = t.values.begin(); first != t.values.end(); first += t.cols) {
     const auto part = f(std::vector<T>(first, first + t.cols));
     all.insert(all.end(), part.begin(), part.end());

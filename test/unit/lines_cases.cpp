@@ -29,8 +29,6 @@ static_assert(std::is_same_v<decltype(weft::inclusive_scan(weft::vector<int>()))
 static_assert(std::is_same_v<decltype(weft::exclusive_scan(weft::vector<float>(), 0)), weft::vector<float>>);
 static_assert(std::is_same_v<decltype(weft::softmax(std::declval<lines_of<float>>())), weft::matrix<float>>);
 
-}  // namespace
-
 BOOST_AUTO_TEST_CASE_TEMPLATE(every_algorithm_is_compiled_for_the_common_types, T, numbers) {
   weft::matrix<T> m{{4, 2, 6}, {1, 7, 1}};
   CHECK_ELEMENTS(weft::reduce(rows(m)), {12, 9});
@@ -77,7 +75,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(bad_arguments_leave_the_output_alone, Policy, poli
   weft::matrix<float> out(2, 4, 7);
   weft::matrix<index> positions(2, 4);
   BOOST_CHECK_EXCEPTION(weft::reduce(Policy{}, rows(m), views::row(out, 0)), weft::shape_error,
-                        says("reduce: the result is 2 but the output is 4"));
+                        says("reduce: the result is 2 long but the output is 4"));
   BOOST_CHECK_THROW(weft::inclusive_scan(Policy{}, rows(m), out), weft::shape_error);
   BOOST_CHECK_THROW(weft::softmax(Policy{}, cols(m), out), weft::shape_error);
   BOOST_CHECK_THROW(weft::argsort(Policy{}, cols(m), positions), weft::shape_error);
@@ -183,3 +181,5 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(scans_repeat_to_the_bit, Policy, policies) {
   for (int run = 0; run < scaled(50, 3); ++run)
     BOOST_TEST(same(to_host(weft::inclusive_scan(Policy{}, rows(x))), first));
 }
+
+}  // namespace

@@ -50,8 +50,6 @@ struct square_minus {
 
 std::uint8_t any_byte(random_source& random) { return static_cast<std::uint8_t>(random.bits()); }
 
-}  // namespace
-
 BOOST_AUTO_TEST_CASE_TEMPLATE(an_operator_need_not_commute, Policy, distinct_policies) {
   on_some_shapes(random_affine, [](const auto& t, auto& x) {
     const affine init(3, 5);
@@ -137,3 +135,5 @@ BOOST_AUTO_TEST_CASE(views_that_are_not_strided_are_read_and_written) {
   using complex = cuda::std::complex<float>;
   BOOST_CHECK(weft::mean(weft::vector<complex>{{1, 2}, {3, 6}}) == complex(2, 4));
 }
+
+}  // namespace
