@@ -1,5 +1,6 @@
 add_custom_target(examples)
-foreach(file double_matrix.cu add_matrices.cu multiply_ones.cu outer_sum.cu shared_slots.cu tour.cu which_device.cpp)
+foreach(file double_matrix.cu add_matrices.cu multiply_ones.cu outer_sum.cu shared_slots.cu
+    standardise.cu summed_area.cpp recurrence.cu tour.cu which_device.cpp)
   cmake_path(GET file STEM name)
   add_executable(example_${name})
   weft_sources(example_${name} ${file})

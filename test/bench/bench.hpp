@@ -15,6 +15,7 @@ struct contender {
   std::string name;
   std::function<void()> run;            ///< Queues the work on the default stream.
   std::function<bool()> is_right = {};  ///< Checks what a run left behind.
+  std::function<void()> prepare = {};   ///< Queued before each run, and not timed.
 };
 
 /// What one run does, and the unit that its rate is given in.
@@ -26,8 +27,17 @@ struct work {
 inline work operations(double count) { return {count * 1e-12, "Top/s"}; }
 inline work bytes(double count) { return {count * 1e-9, "GB/s"}; }
 
-/// Times the contenders, checks them, prints a line, and adds rows to the CSV. Returns their median milliseconds.
+struct timing {
+  double ms;  ///< The median.
+  bool right;
+};
+
+/// Times the contenders, checks them, and adds rows to the CSV.
 /// Each round times every contender once with CUDA events, so that all see the same clocks.
+std::vector<timing> measure(const std::string& job, const std::string& shape, work size,
+                            const std::vector<contender>& field);
+
+/// measure(), and prints a line. Returns the median milliseconds.
 std::vector<double> race(const std::string& job, const std::string& shape, work size,
                          const std::vector<contender>& field);
 

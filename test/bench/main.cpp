@@ -28,7 +28,7 @@ run_state& state() {
 
 void check(cudaError_t status) { weft::detail::check(status, "bench"); }
 
-double time_once(const std::function<void()>& run) {
+double time_once(const contender& c) {
   const auto make_event = [] {
     cudaEvent_t event = nullptr;
     check(cudaEventCreate(&event));
@@ -36,8 +36,9 @@ double time_once(const std::function<void()>& run) {
   };
   static cudaEvent_t start = make_event();
   static cudaEvent_t stop = make_event();
+  if (c.prepare) c.prepare();
   check(cudaEventRecord(start));
-  run();
+  c.run();
   check(cudaEventRecord(stop));
   check(cudaEventSynchronize(stop));
   check(cudaGetLastError());
@@ -58,8 +59,8 @@ std::vector<double> medians(const std::vector<contender>& field) {
        ++round) {
     std::ranges::shuffle(order, random);
     for (const std::size_t next : order) {
-      if (round > 0 && times[next].back() < 1) spent += time_once(field[next].run);
-      spent += times[next].emplace_back(time_once(field[next].run));
+      if (round > 0 && times[next].back() < 1) spent += time_once(field[next]);
+      spent += times[next].emplace_back(time_once(field[next]));
     }
   }
   std::vector<double> result;
@@ -74,23 +75,33 @@ std::vector<double> medians(const std::vector<contender>& field) {
 
 group::group(const char* name, void (*run)()) { state().groups[name] = run; }
 
+std::vector<timing> measure(const std::string& job, const std::string& shape, work size,
+                            const std::vector<contender>& field) {
+  std::vector<timing> results;
+  for (const contender& c : field) {
+    time_once(c);  // The warm-up.
+    results.push_back({0, !c.is_right || c.is_right()});
+  }
+  const std::vector<double> ms = medians(field);
+  for (std::size_t n = 0; n < field.size(); ++n) {
+    results[n].ms = ms[n];
+    state().wrong += results[n].right ? 0 : 1;
+    state().csv << state().group << ',' << job << ',' << shape << ',' << field[n].name << ',' << ms[n] << ','
+                << size.amount / ms[n] * 1e3 << ',' << size.unit << '\n';
+  }
+  return results;
+}
+
 std::vector<double> race(const std::string& job, const std::string& shape, work size,
                          const std::vector<contender>& field) {
-  std::vector<bool> right;
-  for (const contender& c : field) {
-    time_once(c.run);  // The warm-up.
-    right.push_back(!c.is_right || c.is_right());
-  }
-  std::vector<double> ms = medians(field);
+  const std::vector<timing> results = measure(job, shape, size, field);
+  std::vector<double> ms;
   std::printf("%-22s %-18s", job.c_str(), shape.c_str());
   for (std::size_t n = 0; n < field.size(); ++n) {
-    const double rate = size.amount / ms[n] * 1e3;
-    std::printf(" | %s %.4g", field[n].name.c_str(), rate);
+    ms.push_back(results[n].ms);
+    std::printf(" | %s %.4g", field[n].name.c_str(), size.amount / ms[n] * 1e3);
     if (ms[n] < 0.05) std::printf(" (%.2f us)", ms[n] * 1e3);
-    if (!right[n]) std::printf(" WRONG");
-    state().wrong += right[n] ? 0 : 1;
-    state().csv << state().group << ',' << job << ',' << shape << ',' << field[n].name << ',' << ms[n] << ',' << rate
-                << ',' << size.unit << '\n';
+    if (!results[n].right) std::printf(" WRONG");
   }
   std::printf(" %s\n", size.unit);
   std::fflush(stdout);

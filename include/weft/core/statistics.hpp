@@ -134,7 +134,8 @@ struct variance_fold {
   static constexpr bool commutes = true;
 
   template <class Value>
-  WEFT_DEVICE WEFT_INLINE static auto distance(Value x, Value origin) {
+  WEFT_DEVICE WEFT_INLINE static std::conditional_t<std::same_as<Value, int>, int, Real> distance(Value x,
+                                                                                                  Value origin) {
     if constexpr (std::integral<Value> && sizeof(Value) == 8) {
       const auto size = static_cast<Real>(static_cast<std::uint64_t>(max_of(x, origin)) -
                                           static_cast<std::uint64_t>(min_of(x, origin)));

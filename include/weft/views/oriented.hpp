@@ -15,7 +15,7 @@ struct oriented_access {
   X x;
   bool flipped;
 
-  WEFT_DEVICE WEFT_INLINE decltype(auto) operator()(index row, index col) const {
+  WEFT_DEVICE WEFT_INLINE reference_t<X> operator()(index row, index col) const {
     return x(flipped ? col : row, flipped ? row : col);
   }
 

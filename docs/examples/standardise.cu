@@ -1,0 +1,43 @@
+// Gives each column of a matrix mean 0 and variance 1.
+// Usage: standardise [file.npy | file.mtx], such as the handwritten digits. With no file, it uses a small matrix.
+#include <cmath>
+#include <exception>
+#include <functional>
+#include <iomanip>
+#include <iostream>
+#include <weft/weft.hpp>
+
+namespace views = weft::views;
+
+namespace {
+
+struct standard_score {
+  WEFT_HOST_DEVICE double operator()(double x, double mean, double variance) const {
+    return variance > 0 ? (x - mean) / std::sqrt(variance) : 0;
+  }
+};
+
+struct is_zero {
+  WEFT_HOST_DEVICE bool operator()(double x) const { return x == 0; }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const auto x =
+      argc > 1 ? weft::load<double>(argv[1]) : weft::matrix<double>{{1, 5, 0}, {2, 5, 0}, {3, 5, 0}, {4, 5, 8}};
+
+  const auto means = weft::mean(weft::cols(x));
+  const auto variances = weft::variance(weft::cols(x));
+  const weft::matrix<double> scores = views::zip_transform(standard_score{}, x, views::repeat_rows(means, x.rows()),
+                                                           views::repeat_rows(variances, x.rows()));
+
+  std::cout << "Columns: " << x.cols() << ", of which " << weft::reduce(variances | views::transform(is_zero{}))
+            << " constant\n";
+  std::cout << "The squares of the result sum to " << std::llround(weft::reduce(scores * scores)) << '\n';
+  std::cout << "The furthest element is " << std::fixed << std::setprecision(2) << weft::max(scores)
+            << " deviations above its mean\n";
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
