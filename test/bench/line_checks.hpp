@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <type_traits>
 
 #include "bench.hpp"
 #include "weft/containers/borrowed.hpp"
 #include "weft/containers/transfers.hpp"
+#include "weft/core/numbers.hpp"
 
 namespace bench {
 

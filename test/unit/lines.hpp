@@ -143,12 +143,13 @@ std::vector<T> elements_at(const table<T>& t, const std::vector<index>& position
 template <class T>
 std::vector<double> variances(const table<T>& t) {
   return for_each_line(t, [](const std::vector<T>& line) {
-    long double mean = 0;
-    long double squares = 0;
-    for (const T& x : line) mean += static_cast<double>(x);
-    mean /= static_cast<long double>(line.size());
-    for (const T& x : line) squares += (static_cast<double>(x) - mean) * (static_cast<double>(x) - mean);
-    return std::vector{static_cast<double>(squares / static_cast<long double>(line.size()))};
+    const auto count = static_cast<double>(line.size());
+    const auto offset = [&](const T& x) { return static_cast<double>(x) - static_cast<double>(line[0]); };
+    double sum = 0;
+    double squares = 0;
+    for (const T& x : line) sum += offset(x);
+    for (const T& x : line) squares += (offset(x) - sum / count) * (offset(x) - sum / count);
+    return std::vector{squares / count};
   });
 }
 

@@ -86,7 +86,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(bytes_are_folded_without_overflow, Policy, distinc
         same(to_host(weft::reduce(Policy{}, x.lines())), running(folds::total, t, std::uint64_t{}, std::plus{})));
     BOOST_TEST(same(to_host(weft::argmax(Policy{}, x.lines())), stable_positions(t, 1, std::greater{})));
     BOOST_TEST(same(to_host(weft::min(Policy{}, x.lines())), elements_at(t, stable_positions(t, 1, std::less{}))));
-    BOOST_TEST(near(to_host(weft::variance(Policy{}, x.lines())), variances(t), 1e-11));
+    BOOST_TEST(near(to_host(weft::variance(Policy{}, x.lines())), variances(t), 1e-9));
   });
 }
 

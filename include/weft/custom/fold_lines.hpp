@@ -1,4 +1,4 @@
-// Folds each line of a source to one value: the kernels behind reduce, matrix-vector products and split products.
+// Folds each line of a source to one value: the kernels behind matrix-vector products and split products.
 //
 // A source gives `source(line, position)` as a `Fold::sum`. A fold has `merge(x, y)` and `commutes`; it needs no
 // identity. A sink takes `sink(line, sum)`. Lines are cut into pieces when there are too few to fill the card, and

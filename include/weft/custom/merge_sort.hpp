@@ -16,7 +16,7 @@ template <class Item>
 inline constexpr int sorted_each = on_gpu ? (sizeof(Item) <= 4 ? 16 : (sizeof(Item) <= 16 ? 8 : 2)) : 4;
 
 template <class Item>
-using usual_merge_tile = merge_tile<Item, on_gpu ? (sizeof(Item) <= 64 ? 256 : 64) : 16, sorted_each<Item>>;
+using usual_merge_tile = merge_tile<Item, on_gpu ? (sizeof(Item) <= 64 ? 256 : 32) : 16, sorted_each<Item>>;
 
 /// Saves two passes through memory, for items that are small enough.
 template <class Item>

@@ -28,7 +28,7 @@ inline constexpr int staged_each =
     static_cast<int>(std::bit_floor(std::max<std::size_t>(1, (on_gpu ? 128 : 32) / sizeof(T))));
 
 template <class T>
-using usual_size = staged_size<T, on_gpu ? 128 : 64, staged_each<T>>;
+using usual_size = staged_size<T, (sizeof(T) > 256 ? 32 : (on_gpu ? 128 : 64)), staged_each<T>>;
 
 /// How many blocks of usual_size to leave registers for. Lazy views are staged through registers, and need more.
 template <class From, class Sum>
