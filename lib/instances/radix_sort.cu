@@ -4,14 +4,16 @@
 #ifdef WEFT_BACKEND_CUDA
 #include <cub/device/device_radix_sort.cuh>
 #else
-#include <thrust/sort.h>
+#include <array>
+#include <numeric>
+#include <utility>
 #endif
 
 namespace weft::detail {
 namespace {
 
 template <class Word>
-void sort_pairs([[maybe_unused]] const call& owner, radix_pairs<Word>& pairs, index count, [[maybe_unused]] int bits) {
+void sort_pairs([[maybe_unused]] const call& owner, radix_pairs<Word>& pairs, index count, int bits) {
 #ifdef WEFT_BACKEND_CUDA
   cub::DoubleBuffer<Word> keys(pairs.keys, pairs.spare_keys);
   cub::DoubleBuffer<Word> payloads(pairs.payloads, pairs.spare_payloads);
@@ -21,7 +23,20 @@ void sort_pairs([[maybe_unused]] const call& owner, radix_pairs<Word>& pairs, in
   });
   pairs = {keys.Current(), payloads.Current(), keys.Alternate(), payloads.Alternate()};
 #else
-  thrust::stable_sort_by_key(thrust::seq, pairs.keys, pairs.keys + count, pairs.payloads);
+  // Thrust's sort on the host binds a null reference, which UndefinedBehaviorSanitizer stops at.
+  for (int shift = 0; shift < bits; shift += 8) {
+    const auto digit = [&](index n) { return pairs.keys[n] >> shift & 0xff; };
+    std::array<index, 256> next{};
+    for (index n = 0; n < count; ++n) ++next[digit(n)];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), index{0});
+    for (index n = 0; n < count; ++n) {
+      const index place = next[digit(n)]++;
+      pairs.spare_keys[place] = pairs.keys[n];
+      pairs.spare_payloads[place] = pairs.payloads[n];
+    }
+    std::swap(pairs.keys, pairs.spare_keys);
+    std::swap(pairs.payloads, pairs.spare_payloads);
+  }
 #endif
 }
 

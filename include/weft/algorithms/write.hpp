@@ -129,10 +129,11 @@ using written_t = std::conditional_t<common_number<T> && common_number<Out>, T, 
 inline namespace WEFT_PER_COMPILER {
 
 /// Runs the job `make(from)`, which computes in Wide. The library has the rarer jobs only for inputs that are Wide
-/// already, so a plain C++ file converts the input first.
+/// already, so a file that nvcc does not compile converts the input first.
 template <choice Choice, class Wide, class From, class Make>
 void run_at_width(call& owner, const From& from, extent shape, const Make& make) {
-  if constexpr (WEFT_COMPILES_KERNELS || requires { run_compiled(owner, make(from)); }) {
+  constexpr bool can_convert = is_strided<From> && common_number<typename From::value_type> && common_number<Wide>;
+  if constexpr ((on_gpu && WEFT_COMPILES_KERNELS) || !can_convert || requires { run_compiled(owner, make(from)); }) {
     run<Choice>(owner, make(from));
   } else {
     const scratch<Wide> memory(owner, shape.size());

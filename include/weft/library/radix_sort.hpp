@@ -146,7 +146,7 @@ void rank_by_radix_words(const call& owner, const rank_job<From, ascending>& job
 /// Does a rank_job, whose `positions` may be null here. `values` may be where `from` reads.
 template <class From>
 void rank_by_radix(call& owner, const rank_job<From, ascending>& job) {
-  owner.took(on_gpu ? "cub::DeviceRadixSort" : "thrust::stable_sort_by_key");
+  owner.took(on_gpu ? "cub::DeviceRadixSort" : "host radix sort");
   if constexpr (sizeof(typename From::value_type) <= 4) {
     if (job.shape.cols < index{1} << 31) return rank_by_radix_words<std::uint32_t>(owner, job);
   }
