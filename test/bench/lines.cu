@@ -61,7 +61,7 @@ class results {
 
 struct twice {
   template <class T>
-  __device__ T operator()(T x) const {
+  __host__ __device__ T operator()(T x) const {
     return static_cast<T>(x + x);
   }
 };
