@@ -57,8 +57,16 @@ template <class Body>
   requires requires { Body::resident_blocks; }
 inline constexpr int resident_blocks_of<Body> = Body::resident_blocks;
 
+// Asking for more threads than a multiprocessor holds draws a warning.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+inline constexpr int most_resident_threads = 1024;
+#else
+inline constexpr int most_resident_threads = 2048;
+#endif
+
 template <class Grid, class Body>
-__global__ void __launch_bounds__(Grid::threads, resident_blocks_of<Body>)
+__global__ void __launch_bounds__(Grid::threads,
+                                  min_of(resident_blocks_of<Body>, most_resident_threads / Grid::threads))
     block_kernel(const __grid_constant__ Body body, index first_block, index grid_cols) {
   alignas(128) extern __shared__ unsigned char shared_bytes[];
   block_context<Grid, gpu_thread> block({}, first_block + blockIdx.x, grid_cols);

@@ -26,8 +26,10 @@ WEFT_DEVICE WEFT_INLINE int settled(int x) {
 template <class T>
 WEFT_DEVICE WEFT_INLINE T* settled(T* x) {
 #ifdef __CUDA_ARCH__
-  asm("" : "+l"(x));
-  __builtin_assume(__isGlobal(x));
+  const void* address = x;  // nvcc fails on __isGlobal of a pointer to some structs.
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+  x = static_cast<T*>(const_cast<void*>(address));
 #endif
   return x;
 }
