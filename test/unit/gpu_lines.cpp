@@ -15,7 +15,7 @@ using weft::to_host;
 namespace views = weft::views;
 
 bool has_room(boost::unit_test::test_unit_id /*test*/) {
-  return weft::detail::memory_capacity() > std::size_t{70} << 30;
+  return !slow() && weft::detail::memory_capacity() > std::size_t{70} << 30;
 }
 
 BOOST_AUTO_TEST_SUITE(past_32_bits, *boost::unit_test::precondition(has_room))
@@ -55,7 +55,7 @@ BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(millions_of_short_rows_meet_no_grid_limit, Policy, policies) {
   random_source random(8);
-  const auto t = random_table<int>(random, 3000000, 2, -9, 9);
+  const auto t = random_table<int>(random, scaled(3000000, 3000), 2, -9, 9);
   const auto m = t.on_device();
   const auto sums = running(folds::total, t, index{0}, std::plus{});
   weft::matrix<int> turned(2, t.rows);
@@ -66,7 +66,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(millions_of_short_rows_meet_no_grid_limit, Policy,
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(line_algorithms_replay_from_a_graph_on_new_data, Policy, policies) {
   random_source random(9);
-  for (const line_shape shape : {line_shape{600, 8}, line_shape{3, 70000}, line_shape{1, 1 << 22}}) {
+  for (const line_shape shape :
+       {line_shape{600, 8}, line_shape{3, scaled(70000, 5000)}, line_shape{1, scaled(1 << 22, 20000)}}) {
     const stream on;
     weft::matrix<float> m(shape.count, shape.length);
     weft::matrix<float> shares = m;

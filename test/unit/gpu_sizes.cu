@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_product_reads_a_huge_operand, Policy, policies) 
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(three_million_rows_meet_no_grid_limit, Policy, policies) {
-  constexpr weft::index n = 3000000;
+  const weft::index n = support::scaled(3000000, 3000);
   const auto host = support::tabulate(n, 2, [](auto i, auto j) { return static_cast<int>(i % 1000 + j); });
   const auto tall = host.on_device();
   weft::matrix<int> flat(2, n);

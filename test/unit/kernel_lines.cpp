@@ -13,7 +13,7 @@ using weft::to_host;
 
 template <class Draw, class Check>
 void on_every_shape(const Draw& draw, const Check& check) {
-  on_shapes(every_kind_of_shape(), on_gpu ? 4 : 2, draw, check);
+  on_shapes(every_kind_of_shape(), draw, check);
 }
 
 int any_int(random_source& random) { return static_cast<int>(random.bits()); }

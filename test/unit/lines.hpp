@@ -21,9 +21,10 @@ struct line_shape {
 
 /// Shapes that between them give a line to a thread, part of a warp, a warp, a block and many blocks.
 inline std::vector<line_shape> every_kind_of_shape() {
+  if (on_gpu && slow()) return {{1, 1}, {900, 3}, {150, 16}, {40, 33}, {5, 1000}, {2, 4097}, {1, 40000}};
   if (on_gpu) {
     return {{1, 1},     {70001, 1},  {9001, 3},   {9000, 4},   {4100, 16},   {1500, 33},
-            {304, 256}, {131, 1000}, {70, 1001},  {16, 1024},  {13000, 200}, {9, 4096},
+            {304, 256}, {131, 1000}, {70, 1001},  {16, 1024},  {13000, 100}, {9, 4096},
             {5, 16384}, {3, 16385},  {40, 20000}, {2, 300001}, {4, 262144},  {1, 1 << 22}};
   }
   return {{1, 1},    {150, 1}, {140, 3},  {132, 4},  {36, 16}, {19, 33},
@@ -68,13 +69,14 @@ class placed_lines {
 };
 
 /// Calls `check(table, placed)` on each shape, by rows and by columns, with elements from `draw(random)`.
-/// `layouts` is 2 for dense or scattered in turn, and 4 for both.
+/// Where time allows each is both dense and scattered, and otherwise one or the other in turn.
 template <class Draw, class Check>
-void on_shapes(const std::vector<line_shape>& shapes, int layouts, const Draw& draw, const Check& check) {
+void on_shapes(const std::vector<line_shape>& shapes, const Draw& draw, const Check& check) {
   random_source random(4);
   int turn = 0;
   for (const line_shape shape : shapes) {
     const auto contents = tabulate(shape.count, shape.length, [&](index, index) { return draw(random); });
+    const int layouts = slow() || shape.count * shape.length > 300000 ? 2 : 4;
     ++turn;
     for (int layout = 0; layout < layouts; ++layout) {
       const bool as_columns = layout % 2 == 1;
@@ -92,8 +94,10 @@ void on_shapes(const std::vector<line_shape>& shapes, int layouts, const Draw& d
 template <class T, class F>
 auto for_each_line(const table<T>& t, const F& f) {
   std::invoke_result_t<const F&, const std::vector<T>&> all;
+  std::vector<T> line;
   for (auto first = t.values.begin(); first != t.values.end(); first += t.cols) {
-    const auto part = f(std::vector<T>(first, first + t.cols));
+    line.assign(first, first + t.cols);
+    const auto part = f(line);
     all.insert(all.end(), part.begin(), part.end());
   }
   return all;

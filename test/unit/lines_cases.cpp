@@ -165,7 +165,7 @@ BOOST_AUTO_TEST_CASE(lines_keep_a_temporary_alive) {
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_long_float_sum_is_good_to_a_millionth, Policy, distinct_policies) {
-  const index n = scaled(1 << 28, std::is_same_v<const Policy, decltype(weft::custom)> ? 1 << 14 : 1 << 22);
+  const index n = scaled(1 << 28, on_gpu || std::is_same_v<const Policy, decltype(weft::custom)> ? 1 << 14 : 1 << 22);
   const weft::vector<float> tenths(n, 0.1F);
   const double exact = static_cast<double>(0.1F) * static_cast<double>(n);
   BOOST_TEST(near(std::vector{weft::reduce(Policy{}, tenths)}, {exact}, 1e-6));

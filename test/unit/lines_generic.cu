@@ -24,7 +24,7 @@ namespace views = weft::views;
 template <class Draw, class Check>
 void on_some_shapes(const Draw& draw, const Check& check) {
   const std::vector<line_shape> few{{272, 4}, {9, 37}, {32, 48}, {2, 2300}};
-  on_shapes(on_gpu ? every_kind_of_shape() : few, on_gpu ? 4 : 2, draw, check);
+  on_shapes(on_gpu ? every_kind_of_shape() : few, draw, check);
 }
 
 struct keep_left {

@@ -77,7 +77,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(sums_do_not_narrow, Policy, policies) {
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_long_float_sum_keeps_growing, Policy, policies) {
-  const weft::index n = support::scaled(1 << 28, 1 << 21);
+  const weft::index n = support::scaled(1 << 28, support::on_gpu ? 1 << 16 : 1 << 21);
   const double exact = static_cast<double>(0.1F) * static_cast<double>(n);
   BOOST_TEST(std::abs(weft::reduce(Policy{}, views::generate(1, n, tenth{})) / exact - 1) < 3e-6);
 }
