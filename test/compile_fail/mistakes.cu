@@ -56,6 +56,11 @@ void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vec
 #elif defined(FUNCTION_POINTER)
   float twice(float);
   (void)weft::transform(v, twice);
+#elif defined(NUMBER_TO_STRUCT)
+  struct range {
+    float low, high;
+  };
+  weft::vector<range> ranges(v);
 #elif defined(MODULAR_FLOATS)
   (void)weft::matmul(m, m, weft::modular{7});
 #elif defined(WRONG_THREAD_COUNT)

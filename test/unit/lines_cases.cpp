@@ -182,4 +182,34 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(scans_repeat_to_the_bit, Policy, distinct_policies
     BOOST_TEST(same(to_host(weft::inclusive_scan(Policy{}, rows(x))), first));
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_wider_less_is_still_the_named_order, Policy, distinct_policies) {
+  weft::vector<float> v{8, not_a_number, 6, 7};
+  CHECK_ELEMENTS(weft::argsort(Policy{}, v, std::greater<double>{}), {1, 0, 3, 2});
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_floating_output_does_not_round_an_integer_sum, Policy, distinct_policies) {
+  constexpr index large = index{1} << 60;
+  weft::vector<double> out(1);
+  weft::reduce(Policy{}, weft::vector<index>{large, 1, -large}, out);
+  CHECK_ELEMENTS(out, {1.0});
+}
+
+BOOST_AUTO_TEST_CASE(an_init_that_would_wrap_is_refused) {
+  const weft::vector<int> v{1, 2};
+  BOOST_CHECK_EXCEPTION((void)weft::reduce(v, ~std::uint64_t{0}, weft::minimum{}), weft::value_error,
+                        says("18446744073709551615"));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_variance_that_overflows_is_infinite, Policy, distinct_policies) {
+  BOOST_TEST(weft::variance(Policy{}, weft::vector<float>{0, 1e20F}) == inf);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(the_outputs_of_top_k_may_overlap, Policy, distinct_policies) {
+  const auto v =
+      weft::to_device(tabulate(1, scaled(40000, 400), [](index, index j) { return -j - (index{1} << 40); }).values);
+  weft::vector<index> both(2);
+  weft::top_k(Policy{}, v, both, both, 2);
+  CHECK_ELEMENTS(both, {0, 1});
+}
+
 }  // namespace

@@ -44,6 +44,17 @@ struct by_key {
   WEFT_HOST_DEVICE bool operator()(const record& a, const record& b) const { return a.key < b.key; }
 };
 
+/// Not a strict weak order once there is a NaN.
+struct plain_less {
+  WEFT_HOST_DEVICE bool operator()(float a, float b) const { return a < b; }
+};
+
+using pair_of_ints = std::array<int, 2>;
+
+struct add_pairs {
+  WEFT_HOST_DEVICE pair_of_ints operator()(pair_of_ints a, pair_of_ints b) const { return {a[0] + b[0], a[1] + b[1]}; }
+};
+
 struct square_minus {
   WEFT_HOST_DEVICE int operator()(int x, int y) const { return x * x - y; }
 };
@@ -134,6 +145,25 @@ BOOST_AUTO_TEST_CASE(views_that_are_not_strided_are_read_and_written) {
   CHECK_ELEMENTS(weft::top_k(views::iota(100), 2).values, {99, 98});
   using complex = cuda::std::complex<float>;
   BOOST_CHECK(weft::mean(weft::vector<complex>{{1, 2}, {3, 6}}) == complex(2, 4));
+}
+
+BOOST_AUTO_TEST_CASE(an_order_that_contradicts_itself_loses_nothing_and_spares_other_lines) {
+  random_source random(21);
+  for (const index length : {index{8}, index{100}, scaled(70000, 700)}) {
+    const auto t = tabulate(3, length, [&](index i, index) {
+      return i == 1 && random.between(0, 3) == 0 ? std::numeric_limits<float>::quiet_NaN()
+                                                 : static_cast<float>(random.between(0, 999));
+    });
+    auto order = to_host(weft::argsort(weft::custom, weft::rows(t.on_device()), plain_less{}));
+    const auto clean = tabulate(3, length, [&](index i, index j) { return i == 1 ? 0.0F : t(i, j); });
+    std::sort(order.begin() + length, order.begin() + 2 * length);
+    BOOST_TEST(same(order, stable_positions(clean, length, std::less{})));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_array_may_be_an_init) {
+  const weft::vector<pair_of_ints> v(3, pair_of_ints{1, 2});
+  BOOST_CHECK(weft::reduce(weft::library, v, pair_of_ints{10, 0}, add_pairs{}) == (pair_of_ints{13, 6}));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ void run_reduce(call& owner, const fold_input<From>& input, const store_total<Su
 template <choice Choice, class Sum, class X, class Out, class Init, class Op>
 void write_folds(call& owner, const X& x, const Out& out, const Init& init, const Op& op) {
   using fold_op = decltype(fold_operator<Sum>(op));
-  const Sum start = convert<Sum>(init);
+  const Sum start = initial_value<Sum, Op>(owner.name(), init);
   write_reduction<Choice, Sum>(owner, x, out, of_nothing::is_defined, [&](const auto& input, const strided<Sum>& to) {
     if (input.length() == 0) return copy_elements<Choice>(owner, constant_access<Sum>{start}, to, out.shape());
     run_reduce<Choice>(owner, input, store_total<Sum, fold_op>{to, start, {named(op)}});
@@ -29,7 +29,7 @@ void write_folds(call& owner, const X& x, const Out& out, const Init& init, cons
 /// Folds `init` and then the elements of each line with `op`, which need only be associative, into `out`, which may
 /// overlap them. A container or view is one line, in row-major order. The accumulator is as wide as the elements,
 /// `init`, `op` and `out` need. Throws shape_error unless `out` is a vector with an element for each line.
-template <policy P, lines_or_operand X, operand Out, class Init = detail::sum_t<detail::element_t<X>>,
+template <policy P, lines_or_operand X, detail::output_for<X> Out, class Init = detail::sum_t<detail::element_t<X>>,
           class Op = detail::plus>
 void reduce(const P& policy, const X& x, Out&& out, const Init& init = {}, Op op = {}) {
   using namespace detail;
@@ -40,7 +40,7 @@ void reduce(const P& policy, const X& x, Out&& out, const Init& init = {}, Op op
 
 /// Returns the folds of lines as a vector, and that of a container or view as a host value. An integer sum has 64 bits.
 template <policy P, lines_or_operand X, class Init = detail::sum_t<detail::element_t<X>>, class Op = detail::plus>
-  requires(!operand<Init>)
+  requires(!detail::output_for<Init, X>)
 [[nodiscard]] auto reduce(const P& policy, const X& x, const Init& init = {}, Op op = {}) {
   using namespace detail;
   using sum = accumulator_t<element_t<X>, Init, Op>;
@@ -48,13 +48,13 @@ template <policy P, lines_or_operand X, class Init = detail::sum_t<detail::eleme
                       [&](call& owner, const auto& to) { write_folds<P::choice, sum>(owner, x, to, init, op); });
 }
 
-template <lines_or_operand X, operand Out, class... Rest>
+template <lines_or_operand X, detail::output_for<X> Out, class... Rest>
 void reduce(const X& x, Out&& out, const Rest&... rest) {
   weft::reduce(automatic, x, out, rest...);
 }
 
 template <lines_or_operand X, class Init = detail::sum_t<detail::element_t<X>>, class Op = detail::plus>
-  requires(!operand<Init>)
+  requires(!detail::output_for<Init, X>)
 [[nodiscard]] auto reduce(const X& x, const Init& init = {}, Op op = {}) {
   return weft::reduce(automatic, x, init, op);
 }

@@ -29,7 +29,7 @@ void write_scans(const char* name, const P& policy, const X& x, const Out& out, 
 /// Writes to `out`, at each position of each line, the fold with `op` of the elements up to and including that one.
 /// `op` need only be associative, and the accumulator is that of reduce(). `out` may overlap `x`.
 /// Throws shape_error unless the shapes match.
-template <policy P, lines_or_operand X, operand Out, class Op = detail::plus>
+template <policy P, lines_or_operand X, detail::output_for<X> Out, class Op = detail::plus>
 void inclusive_scan(const P& policy, const X& x, Out&& out, Op op = {}) {
   using namespace detail;
   using sum = output_accumulator_t<element_t<X>, element_t<X>, Op, value_t<Out>>;
@@ -46,23 +46,23 @@ template <policy P, lines_or_operand X, class Op = detail::plus>
 }
 
 /// inclusive_scan(), but each fold starts from `init` and stops before the element at its position.
-template <policy P, lines_or_operand X, operand Out, class Init, class Op = detail::plus>
+template <policy P, lines_or_operand X, detail::output_for<X> Out, class Init, class Op = detail::plus>
 void exclusive_scan(const P& policy, const X& x, Out&& out, const Init& init, Op op = {}) {
   using namespace detail;
   using sum = output_accumulator_t<element_t<X>, Init, Op, value_t<Out>>;
-  write_scans<sum>("exclusive_scan", policy, x, to_output(out), convert<sum>(init), op);
+  write_scans<sum>("exclusive_scan", policy, x, to_output(out), initial_value<sum, Op>("exclusive_scan", init), op);
 }
 
 /// Returns the exclusive scan: a vector for a vector, and a matrix for lines.
 template <policy P, lines_or_operand X, class Init, class Op = detail::plus>
-  requires(!operand<Init>)
+  requires(!detail::output_for<Init, X>)
 [[nodiscard]] auto exclusive_scan(const P& policy, const X& x, const Init& init, Op op = {}) {
   using sum = detail::accumulator_t<detail::element_t<X>, Init, Op>;
   return detail::returned_like<sum>("exclusive_scan", policy, x,
                                     [&](auto& out) { weft::exclusive_scan(policy, x, out, init, op); });
 }
 
-template <lines_or_operand X, operand Out, class Op = detail::plus>
+template <lines_or_operand X, detail::output_for<X> Out, class Op = detail::plus>
 void inclusive_scan(const X& x, Out&& out, Op op = {}) {
   weft::inclusive_scan(automatic, x, out, op);
 }
@@ -73,13 +73,13 @@ template <lines_or_operand X, class Op = detail::plus>
   return weft::inclusive_scan(automatic, x, op);
 }
 
-template <lines_or_operand X, operand Out, class Init, class Op = detail::plus>
+template <lines_or_operand X, detail::output_for<X> Out, class Init, class Op = detail::plus>
 void exclusive_scan(const X& x, Out&& out, const Init& init, Op op = {}) {
   weft::exclusive_scan(automatic, x, out, init, op);
 }
 
 template <lines_or_operand X, class Init, class Op = detail::plus>
-  requires(!operand<Init>)
+  requires(!detail::output_for<Init, X>)
 [[nodiscard]] auto exclusive_scan(const X& x, const Init& init, Op op = {}) {
   return weft::exclusive_scan(automatic, x, init, op);
 }

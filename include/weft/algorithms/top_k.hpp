@@ -52,7 +52,7 @@ void top_k(const P& policy, const X& x, Values&& values, Indices&& indices, inde
     const auto write = [&](const strided<index>& to_indices) {
       run<P::choice>(owner, job{input.access(), to_values, to_indices, input.shape(), k, order});
     };
-    write_as<P::choice, index>(owner, indices_out, reads::anywhere, write, input.view);
+    write_as<P::choice, index>(owner, indices_out, reads::anywhere, write, input.view, values_out);
   };
   write_as<P::choice, value>(owner, values_out, reads::anywhere, write_both, input.view);
 }

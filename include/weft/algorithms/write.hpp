@@ -102,10 +102,10 @@ void write_without_overlap(call& owner, const Out& out, reads pattern, const Wri
 }
 
 /// write_without_overlap() for a job that writes strided T. An output of another type gets a converted copy.
-template <choice Choice, class T, class Out, class Write, class In>
-void write_as(call& owner, const Out& out, reads pattern, const Write& write, const In& input) {
+template <choice Choice, class T, class Out, class Write, class... Inputs>
+void write_as(call& owner, const Out& out, reads pattern, const Write& write, const Inputs&... inputs) {
   if constexpr (std::same_as<T, typename Out::value_type>) {
-    write_without_overlap<Choice>(owner, out, pattern, [&](const strided<T>& to) { write(to); }, input);
+    write_without_overlap<Choice>(owner, out, pattern, [&](const strided<T>& to) { write(to); }, inputs...);
   } else {
     const auto write_and_convert = [&](const auto& to) {
       const scratch<T> memory(owner, out.size());

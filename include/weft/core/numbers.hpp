@@ -106,6 +106,8 @@ WEFT_HOST_DEVICE WEFT_INLINE To convert(const From& x) {
   } else if constexpr (complex_like<To> && real_number<From>) {
     return To(convert<typename To::value_type>(x));
   } else {
+    static_assert(!std::is_aggregate_v<To> || std::is_convertible_v<From, To>,
+                  "weft: this would set only a struct's first member; make the struct with views::transform");
     return static_cast<To>(x);
   }
 }

@@ -5,8 +5,11 @@
 // gives the sum of the run that began at `position`. `merge(x, y)` joins sums, in the line's order unless `commutes`.
 #pragma once
 
+#include <string>
 #include <type_traits>
+#include <utility>
 
+#include "weft/core/errors.hpp"
 #include "weft/core/functors.hpp"
 #include "weft/core/jobs.hpp"
 
@@ -32,12 +35,34 @@ constexpr auto accumulator_for() {
 template <class T, class Init, class Op>
 using accumulator_t = typename decltype(accumulator_for<T, Init, Op>())::type;
 
-/// The accumulator when the results go to an output of Out, which may widen it too. Integer sums wrap, so where they
-/// end in the elements' own type that type gives the same bits as a wider one.
-template <class T, class Init, class Op, class Out, class Sum = accumulator_t<T, Init, Op>>
-using output_accumulator_t = std::conditional_t<std::integral<Sum> && std::same_as<typename twin_of<Op>::type, plus> &&
-                                                    std::same_as<T, Out> && !std::same_as<T, bool>,
-                                                T, std::conditional_t<number<Sum>, wider_t<Sum, Out>, Sum>>;
+template <class T, class Sum, class Op, class Out>
+constexpr auto output_accumulator_for() {
+  if constexpr (std::integral<Sum> && std::same_as<Op, plus> && std::same_as<T, Out> && !std::same_as<T, bool>) {
+    return std::type_identity<T>{};  // Integer sums wrap, so this type gives the same bits as a wider one.
+  } else if constexpr (!number<Sum> || (std::integral<Sum> && !std::integral<Out> && !std::same_as<Op, multiplies>)) {
+    return std::type_identity<Sum>{};  // A floating type would round what integers keep exact.
+  } else {
+    return std::type_identity<wider_t<Sum, Out>>{};
+  }
+}
+
+/// The accumulator when the results go to an output of Out, which may widen it too.
+template <class T, class Init, class Op, class Out>
+using output_accumulator_t =
+    typename decltype(output_accumulator_for<T, accumulator_t<T, Init, Op>, typename twin_of<Op>::type, Out>())::type;
+
+/// `init` as a Sum. Throws value_error if it would wrap, and so win or lose comparisons that it should not.
+template <class Sum, class Op, class Init>
+Sum initial_value(const char* call, const Init& init) {
+  using op = typename twin_of<Op>::type;
+  if constexpr (both_integers<Sum, Init> && (std::same_as<op, minimum> || std::same_as<op, maximum>)) {
+    if (std::cmp_not_equal(+init, +static_cast<Sum>(init))) {
+      throw value_error(std::string(call) + ": no integer type holds both the elements and an init of " +
+                        std::to_string(init));
+    }
+  }
+  return convert<Sum>(init);
+}
 
 /// Weft's own functor for Op, which must be able to fold values of Sum.
 template <class Sum, class Op>

@@ -160,7 +160,8 @@ struct variance_fold {
   WEFT_DEVICE WEFT_INLINE sum close(const state& s, int count, index /*position*/) const {
     const Real share = reciprocal(static_cast<Real>(count));
     const Real mean = static_cast<Real>(s.distances) * share;
-    const Real variance = static_cast<Real>(s.squares) * share - mean * mean;
+    const Real mean_square = static_cast<Real>(s.squares) * share;
+    const Real variance = mean_square - (mean_square == top<Real>() ? mean * 0 : mean * mean);
     return {static_cast<origin_type>(s.origin), mean, variance < 0 ? 0 : variance, static_cast<Real>(count)};
   }
 

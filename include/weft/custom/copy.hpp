@@ -1,11 +1,11 @@
-// The kernels behind copy, fill and transform: one elementwise, and one that transposes through shared memory.
+// The elementwise kernels behind copy, fill and transform, and the choice among them.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
 #include "weft/core/jobs.hpp"
-#include "weft/custom/staging.hpp"
+#include "weft/custom/transpose.hpp"
 
 namespace weft::detail {
 
@@ -69,66 +69,55 @@ bool try_to_copy_in_packs(const call& owner, const From& from, const strided<T>&
   return true;
 }
 
-/// Stages a tile of `from`, and writes its columns as rows of `to`.
+/// For a dense output whose rows are not whole packs: it is written as one long row, and only a pack that runs from
+/// one row into the next goes singly.
 template <class From, class T>
-struct transpose_kernel {
-  using size = usual_size<T>;
-  static constexpr int resident_blocks = usual_residents<From, T>;
-  struct shared {
-    typename size::storage staged;
-  };
+struct ragged_copy_kernel {
+  static constexpr int threads = on_gpu ? 256 : 32;
+  static constexpr int pack = per_16_bytes<T>;
+  static constexpr int packs = 8;
+  static constexpr int round = threads * pack;
 
   From from;
-  strided<T> to;
-  extent shape;  ///< Of `from`.
-  int width_bits;
-  padding pad;
+  T* to;
+  extent shape;
+  extent step;  ///< The rows and columns that one round moves on.
 
   template <class Block>
-  WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    const int height_bits = size::bits - width_bits;
-    const window in = window_of(shape, block.block_row(), block.block_col(), height_bits, width_bits);
-    const window out{in.col0, in.row0, in.cols, in.rows, height_bits};
-    stage(block, from, in, pad, s.staged.data());
-    const strided<T> corner = out.of(to);
-    if constexpr (per_16_bytes<T> > 1) {
-      if (out.packs<per_16_bytes<T>>(corner)) return write<per_16_bytes<T>>(block, s.staged.data(), out, corner);
+  WEFT_DEVICE void operator()(Block& block) const {
+    index n = block.number() * packs * round + block.thread() * pack;
+    index row = n / shape.cols;
+    index col = n - row * shape.cols;
+    WEFT_ROLLED
+    for (int p = 0; p < packs && row < shape.rows; ++p, n += round) {
+      if (col + pack <= shape.cols) {
+        slots<T, pack> values;
+        WEFT_UNROLL
+        for (int j = 0; j < pack; ++j) values[j] = convert<T>(from(row, col + j));
+        block.store_wide(to + n, values.values);
+      } else {
+        WEFT_ROLLED
+        for (int j = 0; j < pack && n + j < shape.size(); ++j) {
+          const bool wrapped = col + j >= shape.cols;
+          to[n + j] = convert<T>(from(wrapped ? row + 1 : row, wrapped ? col + j - shape.cols : col + j));
+        }
+      }
+      const bool carries = col + step.cols >= shape.cols;
+      row += step.rows + (carries ? 1 : 0);
+      col += step.cols - (carries ? shape.cols : 0);
     }
-    if constexpr (per_word<T> > 1) {
-      if (out.packs<per_word<T>>(corner)) return write<per_word<T>>(block, s.staged.data(), out, corner);
-    }
-    write<1>(block, s.staged.data(), out, corner);
-  }
-
-  template <int N, class Block>
-  WEFT_DEVICE WEFT_INLINE void write(Block& block, const T* staged, const window& out, const strided<T>& corner) const {
-    // The number of a pack and that of an element within it share no bits, so their places add.
-    const auto place = [&](int n) { return pad.place((out.col_of(n) << width_bits) + out.row_of(n)); };
-    slots<int, N> within;
-    WEFT_UNROLL
-    for (int j = 0; j < N; ++j) within[j] = place(j);
-    for_each_pack<N>(block, corner, out, [&](int n, T& first) {
-      const T* const start = staged + place(n);
-      slots<T, N> values;
-      WEFT_UNROLL
-      for (int j = 0; j < N; ++j) values[j] = start[within[j]];
-      block.template store_wide<T, N>(&first, values.values);
-    });
   }
 };
 
-/// `shape` is that of `from`, whose rows run along memory, as those of `to` do.
 template <class From, class T>
-void copy_transposed(const call& owner, const From& from, const strided<T>& to, extent shape) {
-  using kernel = transpose_kernel<From, T>;
-  constexpr int bits = kernel::size::bits;
-  // Square, unless the matrix is too narrow or too short to fill that.
-  const int wanted_bits = min_of(bits_for(shape.cols), max_of(bits / 2, bits - bits_for(shape.rows)));
-  const int width_bits = std::clamp(wanted_bits, least_width_bits, bits - least_width_bits);
-  launch(owner,
-         blocks<kernel::size::threads>(ceil_div(shape.rows, 1 << (bits - width_bits)),
-                                       ceil_div(shape.cols, 1 << width_bits)),
-         kernel{from, to, shape, width_bits, padding_for<T>(per_16_bytes<T> << width_bits, 1)});
+bool try_to_copy_ragged(const call& owner, const From& from, const strided<T>& to, extent shape) {
+  using kernel = ragged_copy_kernel<From, T>;
+  const bool dense =
+      to.col_stride == 1 && to.row_stride == shape.cols && reinterpret_cast<std::uintptr_t>(to.data) % 16 == 0;
+  if (!dense || shape.rows == 1 || shape.cols < (on_gpu ? 16 : 2) * kernel::pack) return false;
+  launch(owner, blocks<kernel::threads>(ceil_div(shape.size(), kernel::packs * kernel::round)),
+         kernel{from, to.data, shape, {kernel::round / shape.cols, kernel::round % shape.cols}});
+  return true;
 }
 
 template <class From, class To>
@@ -150,6 +139,9 @@ void run_custom(call& owner, const copy_job<From, To>& job) {
     if (n > 1 && try_to_copy_in_packs<n>(owner, from, to, shape)) return;
     if constexpr (n > 4) {
       if (try_to_copy_in_packs<4>(owner, from, to, shape)) return;
+    }
+    if constexpr (n > 2) {
+      if (try_to_copy_ragged(owner, from, to, shape)) return;
     }
   }
   copy_in_packs<1>(owner, from, to, shape);

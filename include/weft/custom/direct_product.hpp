@@ -1,8 +1,6 @@
 // The product of matrices so small that its time is the latency of one kernel.
 #pragma once
 
-#include <bit>
-
 #include "weft/block/launch.hpp"
 #include "weft/core/product_parts.hpp"
 
@@ -38,15 +36,18 @@ struct direct_product {
   short m;
   short n;
   short k;
-  unsigned char across_bits;
+  unsigned char across;
   bool adds;
+  int per_across;  ///< 2^16 / across, rounded up, which divides any block's number exactly.
 
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
     const int y = block.thread_row();
     const int x = block.thread_col();
-    const int i = (static_cast<int>(block.number()) >> across_bits) * side + y;
-    const int j = (static_cast<int>(block.number()) & ((1 << across_bits) - 1)) * side + x;
+    const auto number = static_cast<int>(block.number());
+    const int down = number * per_across >> 16;
+    const int i = down * side + y;
+    const int j = (number - down * across) * side + x;
     T* const row = s.a.data() + y * s.a.pitch;
     T* const col = s.b.data() + x;
     T from_a[Slices];
@@ -106,7 +107,7 @@ void launch_direct(const call& owner, const product_job<strided<const T>, stride
     if (k > Slices * direct_side) return launch_direct<Slices + min_of(Slices, 4)>(owner, job);
   }
   const auto narrow = [](index stride) { return static_cast<int>(stride); };
-  const unsigned across = std::bit_ceil(static_cast<unsigned>(ceil_div(n, direct_side)));
+  const auto across = static_cast<unsigned char>(ceil_div(n, direct_side));
   launch(owner, grid<direct_side, direct_side>{ceil_div(m, direct_side), across},
          direct_product<T, Slices>{{job.a.data, narrow(job.a.row_stride), narrow(job.a.col_stride)},
                                    {job.b.data, narrow(job.b.row_stride), narrow(job.b.col_stride)},
@@ -114,8 +115,9 @@ void launch_direct(const call& owner, const product_job<strided<const T>, stride
                                    static_cast<short>(m),
                                    static_cast<short>(n),
                                    static_cast<short>(k),
-                                   static_cast<unsigned char>(std::countr_zero(across)),
-                                   job.adds});
+                                   across,
+                                   job.adds,
+                                   65535 / across + 1});
 }
 
 }  // namespace weft::detail

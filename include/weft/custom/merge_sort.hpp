@@ -159,8 +159,13 @@ struct split_kernel {
     const index n = block.number() * threads + block.thread();
     if (n >= count) return;
     const auto r = pass.ranges_of(n / tiles_per_line, n % tiles_per_line);
-    pass.splits[n] = merge_path(r.taken, r.first_size, r.second_size,
-                                [&](index a, index b) { return less(r.first[r.first_size + b], r.first[a]); });
+    const auto second_first = [&](index a, index b) { return less(r.first[r.first_size + b], r.first[a]); };
+    if constexpr (Less::on_numbers) {
+      pass.splits[n] = merge_path(r.taken, r.first_size, r.second_size, second_first);
+    } else {
+      pass.splits[n] =
+          nested_splits<index>(r.taken, usual_merge_tile<Item>::size, r.first_size, r.second_size, second_first).before;
+    }
   }
 };
 
@@ -199,8 +204,7 @@ struct merge_kernel {
     for (int k = 0; k < tile_type::each; ++k) s.items.in_turn(block.thread(), k) = mine[k];
     block.sync();
     const int start = block.thread() * tile_type::each;
-    if (start < count) s.items.merge(0, from_first, count, start, less, mine);
-    block.sync();
+    s.items.merge(block, start < count, 0, from_first, count, start, less, mine);
     s.items.write(start, mine);
     block.sync();
 

@@ -31,6 +31,40 @@ WEFT_DEVICE WEFT_INLINE Count merge_path(Count taken, Count first_size, Count se
   return low;
 }
 
+template <class Count>
+struct splits {
+  Count before;
+  Count after;
+};
+
+/// merge_path() at `taken` and one `step` later. Each split is sought between two coarser ones, so splits never cross,
+/// even if the order contradicts itself, as a user's `<` does at a NaN. A merge between them then loses nothing.
+template <class Count, class SecondFirst>
+WEFT_DEVICE splits<Count> nested_splits(Count taken, Count step, Count first_size, Count second_size,
+                                        const SecondFirst& second_first) {
+  Count low = 0;
+  Count high = first_size + second_size;
+  splits<Count> at{0, first_size};
+  Count half = step;
+  while (2 * half < high) half *= 2;
+  WEFT_ROLLED
+  for (; half >= step; half /= 2) {
+    if (low + half >= high) continue;
+    const Count skipped = low - at.before;
+    const Count split =
+        at.before + merge_path(half, at.after - at.before, high - at.after - skipped,
+                               [&](Count a, Count b) { return second_first(at.before + a, skipped + b); });
+    if (taken >= low + half) {
+      low += half;
+      at.before = split;
+    } else {
+      high = low + half;
+      at.after = split;
+    }
+  }
+  return at;
+}
+
 template <class Item, int Threads, int Each>
 class merge_tile {
  public:
@@ -65,27 +99,30 @@ class merge_tile {
     for (int k = 0; k < Each; ++k) to[k] = mine[k];
   }
 
-  /// Sets `mine` to the items after the first `taken` of the merge of [begin, middle) and [middle, end).
-  template <class Less>
-  WEFT_DEVICE WEFT_INLINE void merge(int begin, int middle, int end, int taken, const Less& less, run& mine) {
+  /// If `active`, sets `mine` to the items after the first `taken` of the merge of [begin, middle) and [middle, end).
+  /// Every thread must call it, and the block has synced when it returns.
+  template <class Block, class Less>
+  WEFT_DEVICE WEFT_INLINE void merge(Block& block, bool active, int begin, int middle, int end, int taken,
+                                     const Less& less, run& mine) {
     merge_tile& at = *this;
-    int i = begin + merge_path(taken, middle - begin, end - middle,
-                               [&](int a, int b) { return less(at[middle + b][0], at[begin + a][0]); });
-    int j = middle + taken - (i - begin);
-    box left = at[i];
-    box right = at[j];
-    WEFT_UNROLL
-    for (int k = 0; k < Each; ++k) {
-      const bool compares = harmless_order<Less> || (i < middle && j < end);
-      const bool right_is_less = compares && less(right[0], left[0]);
-      const bool take_right = j < end && (i >= middle || right_is_less);
-      mine[k] = take_right ? right : left;
-      j += take_right ? 1 : 0;
-      i += take_right ? 0 : 1;
-      const box next = at[take_right ? j : i];
-      right = take_right ? next : right;
-      left = take_right ? left : next;
+    const auto second_first = [&](int a, int b) { return less(at[middle + b][0], at[begin + a][0]); };
+    const auto split_at = [&](int count) { return merge_path(count, middle - begin, end - middle, second_first); };
+    bool meets_next = true;
+    if (active) {
+      const int split = split_at(taken);
+      const int reached = take(begin + split, middle, middle + taken - split, end, less, mine);
+      if constexpr (!Less::on_numbers)
+        meets_next = taken + Each >= end - begin || reached == begin + split_at(taken + Each);
     }
+    if constexpr (!Less::on_numbers) {
+      if (!block.any(!meets_next)) return;
+      if (active) {
+        const auto [before, after] = nested_splits(taken, Each, middle - begin, end - middle, second_first);
+        take(begin + before, begin + after, middle + taken - before, middle + min_of(taken + Each, end - begin) - after,
+             less, mine);
+      }
+    }
+    block.sync();
   }
 
   /// Sorts the first `length` items of each of the first `lines` lines, which start every 2^`line_bits` places.
@@ -110,14 +147,34 @@ class merge_tile {
     for (int width = Each; width < length; width *= 2) {
       const int begin = first & -(2 * width);
       const bool merges = first < line_end && begin + width < line_end;
-      if (merges) merge(begin, begin + width, min_of(begin + 2 * width, line_end), first - begin, less, mine);
-      block.sync();
+      merge(block, merges, begin, begin + width, min_of(begin + 2 * width, line_end), first - begin, less, mine);
       if (merges) write(first, mine);
       block.sync();
     }
   }
 
  private:
+  /// Sets `mine` to the start of the merge of [i, i_end) and [j, j_end), and returns how far i got.
+  template <class Less>
+  WEFT_DEVICE WEFT_INLINE int take(int i, int i_end, int j, int j_end, const Less& less, run& mine) {
+    merge_tile& at = *this;
+    box left = at[i];
+    box right = at[j];
+    WEFT_UNROLL
+    for (int k = 0; k < Each; ++k) {
+      const bool compares = harmless_order<Less> || (i < i_end && j < j_end);
+      const bool right_is_less = compares && less(right[0], left[0]);
+      const bool take_right = j < j_end && (i >= i_end || right_is_less);
+      mine[k] = take_right ? right : left;
+      j += take_right ? 1 : 0;
+      i += take_right ? 0 : 1;
+      const box next = at[take_right ? j : i];
+      right = take_right ? next : right;
+      left = take_right ? left : next;
+    }
+    return i;
+  }
+
   /// Bit k is whether items k and k + 1 of the run at `first` are both set and in one line.
   WEFT_DEVICE WEFT_INLINE static unsigned joined_neighbours(int first, int line_bits, int lines, int length) {
     const int pitch = 1 << line_bits;

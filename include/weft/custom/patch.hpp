@@ -104,12 +104,15 @@ struct patch {
   }
 };
 
-/// The size of the widest element that reading X touches.
+/// The size of the widest element that reading X touches. A computed value of up to 4 bytes takes one register
+/// whatever its size, so it does not count.
 template <class X>
 inline constexpr std::size_t widest_element = sizeof(typename X::value_type);
 template <class F, class... Xs>
-inline constexpr std::size_t widest_element<mapped_access<F, Xs...>> =
-    std::max({sizeof(typename mapped_access<F, Xs...>::value_type), widest_element<Xs>...});
+inline constexpr std::size_t widest_element<mapped_access<F, Xs...>> = std::max(
+    {sizeof(typename mapped_access<F, Xs...>::value_type) > 4 ? sizeof(typename mapped_access<F, Xs...>::value_type)
+                                                              : 1,
+     widest_element<Xs>...});
 
 /// How many elements a pack has when X is read and T is written.
 template <class X, class T>

@@ -107,6 +107,55 @@ WEFT_DEVICE WEFT_INLINE void stage_through_registers(Block& block, const X& x, c
   }
 }
 
+WEFT_DEVICE WEFT_INLINE std::uint32_t aligned_word(const unsigned char* at) {
+  std::uint32_t word;
+  memcpy(&word, __builtin_assume_aligned(at, 4), 4);
+  return word;
+}
+
+/// Stages rows of 1- or 2-byte elements that start anywhere. Each 16 bytes are cut from the five aligned words around
+/// them, unless those reach outside the span of the tile, where the memory may not be the operand's.
+template <class Block, class T>
+WEFT_DEVICE WEFT_INLINE bool try_to_stage_shifted(Block& block, const strided<const T>& corner, const window& tile,
+                                                  padding pad, T* staged) {
+  constexpr int pack = per_16_bytes<T>;
+  constexpr int batch = 4;
+  if (corner.col_stride != 1 || tile.width() < pack || corner.row_stride < 0) return false;
+  const auto* const begin = reinterpret_cast<const unsigned char*>(corner.data);
+  const index bytes = ((tile.rows - 1) * corner.row_stride + tile.cols) * index{sizeof(T)};
+  WEFT_ROLLED
+  for (int first = block.thread() * pack; first < tile.end(); first += Block::threads * pack * batch) {
+    const patch<pack, batch, Block::threads> part{tile, first};
+    std::uint32_t words[batch][5] = {};
+    int shifts[batch] = {};
+    part.for_each([&](int i, int n) {
+      const auto* const from = reinterpret_cast<const unsigned char*>(&tile.at<pack>(corner, n));
+      const auto skipped = static_cast<int>(reinterpret_cast<std::uintptr_t>(from) % 4);
+      const index offset = from - begin - skipped;
+      shifts[i / pack] = offset >= 0 && offset + 20 <= bytes ? 8 * skipped : -1;
+      if (shifts[i / pack] < 0) return;
+      WEFT_UNROLL
+      for (int w = 0; w < 5; ++w) words[i / pack][w] = aligned_word(from - skipped + 4 * w);
+    });
+    part.for_each([&](int i, int n) {
+      T* const to = staged + pad.place(n);
+      if (shifts[i / pack] < 0) {
+        WEFT_ROLLED
+        for (int j = 0; j < min_of(pack, tile.cols - tile.col_of(n)); ++j) to[j] = (&tile.at<pack>(corner, n))[j];
+        return;
+      }
+      std::uint32_t cut[4];
+      WEFT_UNROLL
+      for (int w = 0; w < 4; ++w) {
+        const std::uint64_t pair = std::uint64_t{words[i / pack][w + 1]} << 32 | words[i / pack][w];
+        cut[w] = static_cast<std::uint32_t>(pair >> (shifts[i / pack] & 31));
+      }
+      block.store_wide(reinterpret_cast<std::uint32_t*>(to), cut);
+    });
+  }
+  return true;
+}
+
 /// Converts a tile of `x` into `staged`, and waits for the whole block to have done so.
 template <class Block, class X, class T>
 WEFT_DEVICE WEFT_INLINE void stage(Block& block, const X& x, const window& tile, padding pad, T* staged) {
@@ -114,6 +163,7 @@ WEFT_DEVICE WEFT_INLINE void stage(Block& block, const X& x, const window& tile,
     constexpr bool always_streams = sizeof(T) >= 4 && alignof(T) == sizeof(T);
     const X corner = tile.of(x);
     bool streamed = try_to_stream<per_16_bytes<T>>(block, corner, tile, pad, staged);
+    if constexpr (sizeof(T) < 4) streamed = streamed || try_to_stage_shifted(block, corner, tile, pad, staged);
     if constexpr (sizeof(T) < 16) streamed = streamed || try_to_stream<per_word<T>>(block, corner, tile, pad, staged);
     if constexpr (!always_streams) {
       if (!streamed) stage_through_registers<1>(block, x, tile, pad, staged);

@@ -74,6 +74,10 @@ using base_t = std::remove_cvref_t<decltype(base_of(std::declval<X&>()))>;
 template <class X>
 using element_t = value_t<base_t<X>>;
 
+/// Whether an argument after X is an output. One of X's element type is a value, even if that is a std::array.
+template <class Argument, class X>
+concept output_for = operand<Argument> && !std::is_same_v<std::remove_cvref_t<Argument>, element_t<X>>;
+
 /// An algorithm's input.
 template <class View>
 struct line_input {
