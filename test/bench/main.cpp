@@ -48,7 +48,7 @@ double time_once(const contender& c) {
 }
 
 /// From 5 to 1001 rounds, in about 40 ms for each contender. What ran just before changes clocks and caches, so each
-/// round has an order of its own, and a short run follows one of its own kind.
+/// round has an order of its own, and all but the longest runs follow one of their own kind.
 std::vector<double> medians(const std::vector<contender>& field) {
   std::vector<std::vector<double>> times(field.size());
   std::vector<std::size_t> order(field.size());
@@ -59,7 +59,7 @@ std::vector<double> medians(const std::vector<contender>& field) {
        ++round) {
     std::ranges::shuffle(order, random);
     for (const std::size_t next : order) {
-      if (round > 0 && times[next].back() < 1) spent += time_once(field[next]);
+      if (round > 0 && times[next].back() < (field.size() > 1 ? 25 : 1)) spent += time_once(field[next]);
       spent += times[next].emplace_back(time_once(field[next]));
     }
   }

@@ -9,6 +9,7 @@ target_compile_options(test_runner PRIVATE -O0)
 weft_warnings(test_runner)
 
 # One program for each file. Those named gpu_* need the cuda back end, and kernel_* are what ThreadSanitizer runs.
+add_custom_target(unit_tests)
 add_custom_target(kernel_tests)
 file(GLOB files CONFIGURE_DEPENDS *.cpp *.cu)
 list(FILTER files EXCLUDE REGEX "/main.cpp$")
@@ -21,9 +22,10 @@ foreach(file IN LISTS files)
   weft_sources(test_${name} ${file})
   target_link_libraries(test_${name} PRIVATE test_runner)
   weft_warnings(test_${name})
-  if(WEFT_BACKEND STREQUAL cpu AND CMAKE_BUILD_TYPE STREQUAL Release)
-    target_compile_options(test_${name} PRIVATE -O1)  # These take longer to compile than to run.
+  if(WEFT_BACKEND STREQUAL cpu)
+    target_compile_options(test_${name} PRIVATE -O0)  # These take longer to compile than to run.
   endif()
+  add_dependencies(unit_tests test_${name})
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES
     SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS unit

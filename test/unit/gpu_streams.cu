@@ -43,8 +43,8 @@ class gate {
 
 /// Calls that between them take cuBLAS, scratch memory, a temporary, and each kind of kernel.
 struct mixed_calls {
-  static constexpr int n = 512;
-  static constexpr int k = 20000;
+  const int n = support::crawling() ? 64 : 512;
+  const int k = support::crawling() ? 1000 : 20000;
   weft::matrix<float> square{n, n};
   weft::matrix<int> flat{8, k};
   weft::matrix<int> gram{8, 8};
@@ -59,7 +59,7 @@ struct mixed_calls {
   }
 
   bool is_right_for(float value) const {
-    return weft::to_host(square) == std::vector<float>(n * n, value * value * n) &&
+    return weft::to_host(square) == std::vector<float>(n * n, value * value * static_cast<float>(n)) &&
            weft::to_host(gram) == std::vector<int>(64, 4 * k);
   }
 };
@@ -91,11 +91,12 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(reading_and_copying_wait_for_any_stream, Policy, p
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(memory_given_up_is_not_reused_too_soon, Policy, policies) {
   const support::stream stream;
-  weft::vector<int> out(1 << 20);
+  const weft::index n = support::scaled(1 << 20, 1 << 12);
+  weft::vector<int> out(n);
   keep_busy(stream);
-  weft::copy(Policy{}.on(stream), weft::vector<int>(1 << 20, 5), out);
-  const weft::vector<int> would_take_its_place(1 << 20, 6);
-  BOOST_TEST(weft::reduce(Policy{}.on(stream), out) == 5 << 20);
+  weft::copy(Policy{}.on(stream), weft::vector<int>(n, 5), out);
+  const weft::vector<int> would_take_its_place(n, 6);
+  BOOST_TEST(weft::reduce(Policy{}.on(stream), out) == 5 * n);
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_returned_result_is_ready_for_any_stream, Policy, policies) {
@@ -156,7 +157,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(threads_on_their_own_streams_do_not_mix, Policy, p
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_product_may_be_the_first_thing_that_a_thread_does, Policy, policies) {
-  const weft::index n = support::scaled(2048, 1024);
+  const weft::index n = support::crawling() ? 64 : 2048;
   const weft::matrix<__half> ones(n, n, __half(1.0F));
   weft::matrix<float> c(n, n);
   for (int thread = 0; thread < 2; ++thread) {

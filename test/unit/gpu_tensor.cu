@@ -59,7 +59,7 @@ bool same_bits(const weft::matrix<T>& x, const weft::matrix<T>& y) {
 template <class T, class C = T, class Ring = weft::plus_times>
 void check_against_portable(int bits, Ring ring = {}) {
   const support::stream stream;
-  for (const weft::index n : {scaled(2304, 768), scaled(2301, 0)}) {
+  for (const weft::index n : {scaled(2304, support::crawling() ? 256 : 768), scaled(2301, 0)}) {
     if (n == 0) continue;
     const weft::matrix<T> a = views::generate(n, n + 16, integers<T>{1, bits});
     const weft::matrix<T> b = views::generate(n + 16, n + 32, integers<T>{2, bits});
@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(small_whole_reals_match_the_portable_kernel) {
 }
 
 BOOST_AUTO_TEST_CASE(lazy_operands_are_packed) {
-  const weft::index n = scaled(1500, 700);
+  const weft::index n = scaled(1500, 512);
   const auto a = views::generate(n, n, integers<int>{3, 32});
   const weft::matrix<int> stored = a;
   BOOST_TEST(same_bits(weft::matmul(a, stored), weft::matmul(portable, stored, stored)));
@@ -147,7 +147,7 @@ BOOST_AUTO_TEST_CASE(floats_are_as_accurate_as_sgemm, *boost::unit_test::precond
 }
 
 BOOST_AUTO_TEST_CASE(special_floats_give_what_the_portable_kernel_gives) {
-  const weft::index n = scaled(2048, 1280);
+  const weft::index n = scaled(2048, support::crawling() ? 256 : 1280);
   weft::matrix<float> a = views::generate(n, n, reals{6, -1, 0});
   const weft::matrix<float> b = views::generate(n, n, reals{7, -1, 0});
   for (const float special : {weft::infinity<float>, std::numeric_limits<float>::quiet_NaN(), 1e-38F, 3e38F}) {

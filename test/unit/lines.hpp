@@ -21,6 +21,7 @@ struct line_shape {
 
 /// Shapes that between them give a line to a thread, part of a warp, a warp, a block and many blocks.
 inline std::vector<line_shape> every_kind_of_shape() {
+  if (crawling()) return {{150, 3}, {20, 33}, {2, 1000}, {1, 17000}};
   if (on_gpu && slow()) return {{1, 1}, {900, 3}, {150, 16}, {40, 33}, {5, 1000}, {2, 4097}, {1, 40000}};
   if (on_gpu) {
     return {{1, 1},     {70001, 1},  {9001, 3},   {9000, 4},   {4100, 16},   {1500, 33},

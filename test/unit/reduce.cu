@@ -77,7 +77,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(sums_do_not_narrow, Policy, policies) {
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_long_float_sum_keeps_growing, Policy, policies) {
-  const weft::index n = support::scaled(1 << 28, support::on_gpu ? 1 << 16 : 1 << 21);
+  const weft::index n =
+      support::scaled(1 << 28, support::on_gpu || Policy::choice == weft::detail::choice::custom ? 1 << 15 : 1 << 21);
   const double exact = static_cast<double>(0.1F) * static_cast<double>(n);
   BOOST_TEST(std::abs(weft::reduce(Policy{}, views::generate(1, n, tenth{})) / exact - 1) < 3e-6);
 }
@@ -92,10 +93,11 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(extremes_keep_nan_and_infinity, Policy, policies) 
 
 BOOST_AUTO_TEST_CASE(runs_repeat_to_the_bit) {
   support::random_source random(3);
-  const auto x = support::tabulate(1, 100000, [&](auto, auto) { return random.real(-1, 1); }).on_device();
+  const auto x =
+      support::tabulate(1, support::scaled(100000, 5000), [&](auto, auto) { return random.real(-1, 1); }).on_device();
   const double by_default = weft::reduce(x);
   const double by_kernel = weft::reduce(weft::custom, x);
-  for (int run = 0; run < 50; ++run) {
+  for (int run = 0; run < support::scaled(50, 5); ++run) {
     BOOST_TEST(weft::reduce(x) == by_default);
     BOOST_TEST(weft::reduce(weft::custom, x) == by_kernel);
   }

@@ -32,6 +32,12 @@ inline bool slow() {
   return !on_gpu || said;
 }
 
+/// Whether they run more slowly still, under racecheck.
+inline bool crawling() {
+  const char* const tool = std::getenv("WEFT_TEST_SLOW");
+  return tool != nullptr && std::string_view(tool) == "racecheck";
+}
+
 /// A size or a number of trials.
 inline index scaled(index usually, index when_slow) { return slow() ? when_slow : usually; }
 

@@ -163,8 +163,8 @@ WEFT_DEVICE WEFT_INLINE void stage(Block& block, const X& x, const window& tile,
     constexpr bool always_streams = sizeof(T) >= 4 && alignof(T) == sizeof(T);
     const X corner = tile.of(x);
     bool streamed = try_to_stream<per_16_bytes<T>>(block, corner, tile, pad, staged);
-    if constexpr (sizeof(T) < 4) streamed = streamed || try_to_stage_shifted(block, corner, tile, pad, staged);
     if constexpr (sizeof(T) < 16) streamed = streamed || try_to_stream<per_word<T>>(block, corner, tile, pad, staged);
+    if constexpr (sizeof(T) < 4) streamed = streamed || try_to_stage_shifted(block, corner, tile, pad, staged);
     if constexpr (!always_streams) {
       if (!streamed) stage_through_registers<1>(block, x, tile, pad, staged);
     }
