@@ -66,7 +66,7 @@ expect(summed_area summed_area "1 3 6 10\n6 14 24 36\n15 33 54 78\nThe 2x2 block
 expect(recurrence recurrence "Balances: 100 210 331 265.5 392.05\n")
 
 # The sum of A times A is the sum over k of column k's sum times row k's.
-set(compared "  library # ms\n  custom # ms\n  automatic # ms\nThe policies agree.\n")
+set(compared "  library # ms\n  custom # ms\n  portable # ms\n  automatic # ms\nThe policies agree.\n")
 if(WEFT_BACKEND STREQUAL cuda)
   expect(tour tour "${compared}Sum of the product: 1391559252380\n")
 else()

@@ -75,8 +75,10 @@ template <class T>
 weft::matrix<T> square_under_each_policy(weft::matrix_view<const T> a) {
   const auto by_library = timed_square("library", weft::library, a);
   const auto by_custom = timed_square("custom", weft::custom, a);
+  const auto by_portable = timed_square("portable", weft::custom.portable(), a);
   auto product = timed_square("automatic", weft::automatic, a);
-  const auto wrong = disagreements(a, by_library, product) + disagreements(a, by_custom, product);
+  const auto wrong = disagreements(a, by_library, product) + disagreements(a, by_custom, product) +
+                     disagreements(a, by_portable, product);
   if (wrong > 0) throw std::runtime_error("the policies disagree in " + std::to_string(wrong) + " places");
   std::cout << "The policies agree.\n";
   return product;

@@ -30,6 +30,9 @@ foreach(file IN LISTS files)
   set_tests_properties(${name} PROPERTIES
     SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS unit
     ENVIRONMENT "WEFT_TEST_DATA=${WEFT_TEST_DATA};NVIDIA_TF32_OVERRIDE=1;OMP_WAIT_POLICY=passive")
+  if(name MATCHES "^gpu_(sizes|lines|tensor)$")
+    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK most_of_the_memory)
+  endif()
   if(name MATCHES "^kernel_")
     add_dependencies(kernel_tests test_${name})
     set_property(TEST ${name} APPEND PROPERTY LABELS kernels)
