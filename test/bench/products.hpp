@@ -138,8 +138,8 @@ class product {
   /// own.
   bool check_and_spoil() {
     bool right = true;
-    std::vector<std::vector<T>> columns;
-    for (index s = 0; s < 5; ++s) columns.push_back(weft::to_host(weft::views::col(b_, (size_.n - 1) * s / 4)));
+    std::vector<T> columns[5];
+    for (index s = 0; s < 5; ++s) columns[s] = weft::to_host(weft::views::col(b_, (size_.n - 1) * s / 4));
     for (index r = 0; r < 5; ++r) {
       const index i = (size_.m - 1) * r / 4;
       const auto row = weft::to_host(weft::views::row(a_, i));

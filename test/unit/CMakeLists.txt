@@ -8,6 +8,16 @@ target_compile_definitions(test_runner PUBLIC BOOST_PP_VARIADICS=1)  # Boost 1.7
 target_compile_options(test_runner PRIVATE -O0)
 weft_warnings(test_runner)
 
+# Parsing these is a third of a test's build. The cuda build and clang-tidy still find a missing include.
+if(WEFT_BACKEND STREQUAL cpu)
+  file(CONFIGURE OUTPUT headers.cpp CONTENT "")
+  add_executable(test_headers ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+  target_link_libraries(test_headers PRIVATE test_runner)
+  target_compile_options(test_headers PRIVATE -O0)
+  target_precompile_headers(test_headers PRIVATE <boost/test/unit_test.hpp> <random> <weft/weft.hpp>)
+  weft_warnings(test_headers)
+endif()
+
 # One program for each file. Those named gpu_* need the cuda back end, and kernel_* are what ThreadSanitizer runs.
 add_custom_target(unit_tests)
 add_custom_target(kernel_tests)
@@ -24,6 +34,7 @@ foreach(file IN LISTS files)
   weft_warnings(test_${name})
   if(WEFT_BACKEND STREQUAL cpu)
     target_compile_options(test_${name} PRIVATE -O0)  # These take longer to compile than to run.
+    target_precompile_headers(test_${name} REUSE_FROM test_headers)
   endif()
   add_dependencies(unit_tests test_${name})
   add_test(NAME ${name} COMMAND test_${name})

@@ -20,7 +20,9 @@ class host_product {
 
  public:
   static void run(const call& owner, const Job& job, const Arithmetic& math) {
-    const auto [m, n, k] = job.shape;
+    const index m = job.shape.m;  // Clang cannot take structured bindings into an OpenMP region.
+    const index n = job.shape.n;
+    const index k = job.shape.k;
     const index strip = min_of<index>(n, width);
     const scratch<right> packed(owner, k * strip);
     const scratch<sum> sums(owner, m * strip);
