@@ -1,6 +1,6 @@
 add_custom_target(examples)
-foreach(file double_matrix.cu add_matrices.cu multiply_ones.cu outer_sum.cu shared_slots.cu
-    standardise.cu summed_area.cpp recurrence.cu tour.cu which_device.cpp)
+file(GLOB files CONFIGURE_DEPENDS *.cpp *.cu)
+foreach(file IN LISTS files)
   cmake_path(GET file STEM name)
   add_executable(example_${name})
   weft_sources(example_${name} ${file})
