@@ -15,7 +15,8 @@ target_compile_features(weft PUBLIC cxx_std_20)
 target_link_libraries(weft PUBLIC weft::toolkit_headers Threads::Threads)
 
 if(WEFT_BACKEND STREQUAL cuda)
-  target_sources(weft PRIVATE cublas/product.cpp hopper/launch.cu)
+  file(GLOB hopper CONFIGURE_DEPENDS hopper/*.cu)
+  target_sources(weft PRIVATE cublas/product.cpp ${hopper})
   target_compile_definitions(weft PUBLIC WEFT_BACKEND_CUDA)
   # CMake 3.25 drops CMAKE_CUDA_STANDARD 20, hence the flag. The other two let kernels call lambdas and std:: functors.
   target_compile_options(weft PUBLIC

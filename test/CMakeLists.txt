@@ -1,5 +1,8 @@
 add_subdirectory(unit)
 add_subdirectory(compile_fail)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/interop/CMakeLists.txt)
+  add_subdirectory(interop)
+endif()
 if(WEFT_BACKEND STREQUAL cuda)
   add_subdirectory(bench)
 endif()
