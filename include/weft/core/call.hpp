@@ -38,8 +38,11 @@ class call {
   stream_t stream() const { return stream_; }
   memory_resource& resource() const { return resource_; }
 
-  /// Adds a step to the path in the trace line.
+  /// Adds a step to the path in the trace line, unless it is there.
   void took(const char* step) {
+    for (int i = 0; i < step_count_; ++i) {
+      if (steps_[i] == step) return;
+    }
     if (step_count_ < most_steps) steps_[step_count_++] = step;
   }
 

@@ -1,0 +1,153 @@
+// weft::closure: Floyd-Warshall in blocks, halved recursively, so that all of its work is products.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "weft/algorithms/matrix_algebra.hpp"
+
+namespace weft {
+namespace detail {
+
+// Up to this width a product takes a GPU little longer than its launch, and squaring needs fewer of them than halving.
+inline constexpr index widest_squared = on_gpu ? 256 : 16;
+
+template <class Algebra>
+class floyd_warshall {
+  using value = typename Algebra::value_type;
+  using part = matrix_part<value>;
+  static_assert(std::equality_comparable<value>, "weft: closure compares elements to find cycles; define operator==");
+
+ public:
+  /// Replaces `x` by its closure, and waits. Throws value_error if there is none.
+  static void run(const Algebra& algebra, const part& x) {
+    algebra.owner.took("blocked Floyd-Warshall");
+    const floyd_warshall work(algebra, x.shape.rows);
+    work.close(x, 0);
+    work.note_round_trips(x, x.shape.rows);
+    work.require_no_improving_cycle();
+  }
+
+ private:
+  floyd_warshall(const Algebra& algebra, index nodes)
+      : algebra_(algebra),
+        identity_(algebra.owner, {min_of(nodes, widest_squared), min_of(nodes, widest_squared)}),
+        spare_(algebra.owner, identity_.shape),
+        round_trips_(algebra.owner, vector_extent(2 * nodes)) {
+    algebra.set_to_identity(identity_);
+  }
+
+  /// Closes the diagonal block `x`, whose first row is that of `first_node`.
+  void close(const part& x, index first_node) const {
+    const index n = x.shape.rows;
+    if (n <= widest_squared) {
+      close_by_squaring(x);
+      return note_round_trips(x, first_node);
+    }
+    const index p = ceil_div(n, 2 * widest_squared) * widest_squared;
+    const index q = n - p;
+    const part near = x.part(0, 0, p, p);
+    const part out = x.part(0, p, p, q);
+    const part back = x.part(p, 0, q, p);
+    const part far = x.part(p, p, q, q);
+
+    close(near, first_node);
+    const scratch_matrix<value> near_then_out(algebra_.owner, out.shape);
+    const scratch_matrix<value> back_then_near(algebra_.owner, back.shape);
+    algebra_.multiply(near, out, near_then_out);
+    algebra_.multiply(back, near, back_then_near);
+    algebra_.multiply_add(back, near_then_out, far);
+
+    close(far, first_node + p);
+    algebra_.multiply(near_then_out, far, out);
+    algebra_.multiply(far, back_then_near, back);
+    algebra_.multiply_add(near_then_out, back, near);
+  }
+
+  /// Sums the walks of at least as many steps as `x` has nodes, so that every simple cycle reaches the diagonal.
+  void close_by_squaring(const part& x) const {
+    const index n = x.shape.rows;
+    const part identity = identity_.part(0, 0, n, n);
+    part next = spare_.part(0, 0, n, n);
+    if constexpr (is_from_functors<typename Algebra::ring_type>) {
+      // A user's addition may count, so each walk is added once: 1 + x + x^2 + ... = (1 + x)(1 + x^2)(1 + x^4)...
+      const scratch_matrix<value> memory(algebra_.owner, x.shape);
+      part power = memory;
+      algebra_.copy(x, power);
+      algebra_.copy(identity, x);
+      for (index steps = 1; steps <= n; steps *= 2) {
+        algebra_.copy(x, next);
+        algebra_.multiply_add(next, power, x);
+        algebra_.multiply(power, power, next);
+        std::swap(power, next);
+      }
+    } else {
+      part sum = x;
+      algebra_.multiply_add(identity, identity, sum);
+      // Two squarings take a NaN to every element, so where it ends up does not depend on the blocks.
+      for (index steps = 1; steps < max_of<index>(n, 4); steps *= 2) {
+        algebra_.multiply(sum, sum, next);
+        std::swap(sum, next);
+      }
+      if (sum.at.data != x.at.data) algebra_.copy(sum, x);
+    }
+  }
+
+  void note_round_trips(const part& x, index place) const {
+    algebra_.copy(x.diagonal(), {{&round_trips_.at(0, place), 0, 1}, x.diagonal().shape});
+  }
+
+  void require_no_improving_cycle() const {
+    const index count = round_trips_.shape.size();
+    const host_buffer<value> trips(count);
+    algebra_.owner.fetch(trips.begin(), round_trips_.at.data, static_cast<std::size_t>(count) * sizeof(value));
+    for (index n = 0; n < count; ++n) {
+      const value& trip = trips.begin()[n];
+      if (trip == algebra_.constants.one || is_nan(trip)) continue;
+      throw value_error("closure: the walks from node " + std::to_string(n % (count / 2)) +
+                        " back to itself improve for ever, as on a negative cycle under min_plus");
+    }
+  }
+
+  const Algebra& algebra_;
+  scratch_matrix<value> identity_;
+  scratch_matrix<value> spare_;
+  // The diagonal as each block is closed, before a cycle can have run floats up to NaN; then the final diagonal.
+  scratch_matrix<value> round_trips_;
+};
+
+}  // namespace detail
+
+/// Writes the sum over `ring` of the paths of any length between each two nodes to `out`, which may overlap `a`. Waits
+/// for the GPU. Throws shape_error unless `a` is square and `out` has its shape, and value_error, with `out` untouched,
+/// if a cycle improves for ever.
+template <policy P, operand A, operand Out, semiring_like Ring>
+void closure(const P& policy, const A& a, Out&& out, const Ring& ring) {
+  using namespace detail;
+  static_assert(one_of<Ring, min_plus, max_plus, max_min, or_and> || is_from_functors<Ring>,
+                "weft: this semiring has no closure; use min_plus, max_plus, max_min or or_and, or else matrix_power");
+  rewrite_square(
+      "closure", policy, to_input(a), to_output(out), ring,
+      []<class Algebra>(const Algebra& algebra, const auto& x) { floyd_warshall<Algebra>::run(algebra, x); });
+}
+
+/// Returns the closure of `a` over `ring`: under min_plus, the length of the shortest path between each two nodes.
+template <policy P, operand A, semiring_like Ring>
+[[nodiscard]] auto closure(const P& policy, const A& a, const Ring& ring) {
+  return detail::returned<detail::power_t<Ring, A>, 2>("closure", policy, detail::square_extent("closure", a),
+                                                       [&](auto& out) { weft::closure(policy, a, out, ring); });
+}
+
+template <operand A, operand Out, semiring_like Ring>
+void closure(const A& a, Out&& out, const Ring& ring) {
+  weft::closure(automatic, a, out, ring);
+}
+
+template <operand A, semiring_like Ring>
+[[nodiscard]] auto closure(const A& a, const Ring& ring) {
+  return weft::closure(automatic, a, ring);
+}
+
+}  // namespace weft
