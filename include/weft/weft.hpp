@@ -1,13 +1,16 @@
 // All of Weft. Each algorithm, view and container has a header of its own as well.
 #pragma once
 
+#include "weft/algorithms/closure.hpp"
 #include "weft/algorithms/copy.hpp"
 #include "weft/algorithms/fill.hpp"
 #include "weft/algorithms/for_each_block.hpp"
 #include "weft/algorithms/matmul.hpp"
+#include "weft/algorithms/matrix_power.hpp"
 #include "weft/algorithms/min_max.hpp"
 #include "weft/algorithms/reduce.hpp"
 #include "weft/algorithms/scan.hpp"
+#include "weft/algorithms/shortest_route.hpp"
 #include "weft/algorithms/softmax.hpp"
 #include "weft/algorithms/sort.hpp"
 #include "weft/algorithms/statistics.hpp"
@@ -22,6 +25,7 @@
 #include "weft/containers/vector.hpp"
 #include "weft/core/device.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/views/diagonal.hpp"
 #include "weft/views/gather.hpp"
 #include "weft/views/generate.hpp"
 #include "weft/views/lines.hpp"

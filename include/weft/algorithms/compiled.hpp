@@ -35,7 +35,7 @@ using compiled_product = product_job<strided<const T>, strided<const T>, C, Ring
   X(compiled_copy<T, U>) X(compiled_copy<T, V>) X(compiled_copy<T, W>) X(compiled_negate<T>)
 #define WEFT_COMPILED_ELEMENTWISE(X) \
   WEFT_MOVES_OF(X, std::uint8_t) WEFT_MOVES_OF(X, std::uint16_t) WEFT_MOVES_OF(X, std::uint32_t) \
-  WEFT_MOVES_OF(X, std::uint64_t) WEFT_MOVES_OF(X, word16) \
+  WEFT_MOVES_OF(X, std::uint64_t) WEFT_MOVES_OF(X, word16) X(compiled_copy<bool, std::int32_t>) \
   WEFT_CONVERSIONS_OF(X, float, double, std::int32_t, std::int64_t) \
   WEFT_CONVERSIONS_OF(X, double, float, std::int32_t, std::int64_t) \
   WEFT_CONVERSIONS_OF(X, std::int32_t, float, double, std::int64_t) \
