@@ -28,11 +28,11 @@ class Row(NamedTuple):
 
 
 def median_ms(run: Callable[[], object]) -> float:
-    """Time `run` on the default stream: a warm-up, then 3 to 15 runs in about 40 ms."""
+    """Time `run` on the default stream: a warm-up, then 3 to 15 runs in about 40 ms, or one that takes seconds."""
     run()
     start, stop = cupy.cuda.Event(), cupy.cuda.Event()
     times: list[float] = []
-    while len(times) < 3 or (len(times) < 15 and sum(times) < 40):
+    while (len(times) < 3 and sum(times) < 2000) or (len(times) < 15 and sum(times) < 40):
         start.record()
         run()
         stop.record()
@@ -110,7 +110,45 @@ def print_speedups(path: str) -> None:
             print(f"{job:16}{cells}{statistics.geometric_mean(ratios.values()):9.2f}")
 
 
-GROUPS: dict[str, Callable[[], Iterator[Row]]] = {"portable": portable, "lines": lines}
+def distance_jobs() -> Iterator[tuple[str, tuple[int, int, int], Callable[[], object]]]:
+    """Yield PyTorch's quickest form of each job on distances, with its points, other points and dimensions."""
+    import torch
+
+    def points(m: int, n: int, k: int) -> tuple[torch.Tensor, torch.Tensor]:
+        return torch.rand(m, k, device="cuda") * 2 - 1, torch.rand(n, k, device="cuda") * 2 - 1
+
+    def nearest(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        return torch.addmm((y * y).sum(1), x, y.T, alpha=-2).argmin(1)
+
+    def ten_nearest(x: torch.Tensor, y: torch.Tensor) -> object:
+        return torch.cdist(x, y).topk(10, largest=False)
+
+    def density(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        """Go in panels, since the whole matrix would take 4 TiB."""
+        of_y = -8 * (y * y).sum(1)
+        sums = [torch.addmm(of_y, part, y.T, alpha=16).exp_().sum(1) for part in x.split(1024)]
+        return torch.cat(sums) * (-8 * (x * x).sum(1)).exp()
+
+    for job, shape, run in (
+        ("nearest", (1 << 20, 1024, 3), nearest),
+        ("nearest", (1 << 20, 1024, 64), nearest),
+        ("10 nearest", (1 << 14, 1 << 17, 64), ten_nearest),
+        ("kernel density", (1 << 20, 1 << 20, 3), density),
+    ):
+        yield job, shape, partial(run, *points(*shape))
+
+
+def jobs() -> Iterator[Row]:
+    """Yield the peers of the group `jobs`, whose rate is in pairs of points."""
+    if find_spec("torch") is None:
+        print("PyTorch is not installed, so its jobs on distances were left out.")
+        return
+    for job, (m, n, k), run in distance_jobs():
+        ms = median_ms(run)
+        yield Row("jobs", job, f"{m}x{n}x{k}", "PyTorch", ms, m * n * 1e-6 / ms, "Gpair/s")
+
+
+GROUPS: dict[str, Callable[[], Iterator[Row]]] = {"portable": portable, "lines": lines, "jobs": jobs}
 
 
 def main(path: str, *wanted: str) -> None:
@@ -123,7 +161,8 @@ def main(path: str, *wanted: str) -> None:
             for row in rows():
                 writer.writerow(row)
                 if name != "lines":
-                    print(f"{row.job:22} {row.shape:18} | {row.contender} {row.rate:.4g} {row.unit}", flush=True)
+                    figure = f"{row.ms:.4g} ms" if name == "jobs" else f"{row.rate:.4g} {row.unit}"
+                    print(f"{row.job:22} {row.shape:18} | {row.contender} {figure}", flush=True)
     if not wanted or "lines" in wanted:
         print_speedups(path)
 

@@ -1,6 +1,7 @@
 // What `automatic` picks for sort, argsort and top_k.
 #pragma once
 
+#include "weft/custom/line_readers.hpp"
 #include "weft/custom/top_k.hpp"
 #include "weft/library/sort.hpp"
 
@@ -20,8 +21,24 @@ void run_automatic(call& owner, const sort_job<From, Less>& job) {
 }
 
 template <class From, class Less>
+void rank_on_host(call& owner, const rank_job<From, Less>& job) {
+  using value = typename From::value_type;
+  const rank_reader<value, Less> reader{job.order, job.values, job.positions, static_cast<int>(job.keep)};
+  owner.took("insertion");
+  for_each_index(owner, job.shape.rows, [&](index line) {
+    typename rank_reader<value, Less>::state progress;
+    slots<value, 1> next;
+    for (index position = 0; position < job.shape.cols; ++position) {
+      next[0] = job.from(line, position);
+      reader.take(progress, {line, 0}, position, next);
+    }
+  });
+}
+
+template <class From, class Less>
 void run_automatic(call& owner, const rank_job<From, Less>& job) {
   if constexpr (!on_gpu) {
+    if (keeps_few(job)) return rank_on_host(owner, job);
     run_library(owner, job);
   } else {
     if constexpr (suits_radix<From, Less>) {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "weft/algorithms/result.hpp"
-#include "weft/core/product_types.hpp"
+#include "weft/core/product_parts.hpp"
 
 #if WEFT_COMPILES_KERNELS
 #include "weft/algorithms/choose_product.hpp"
@@ -12,23 +12,6 @@
 
 namespace weft {
 namespace detail {
-
-/// The shape of the product of `a` and `b`. Throws shape_error if there is none.
-inline extent product_extent(const char* name, extent a, extent b) {
-  require_shapes(a.cols == (b.rank == 1 ? b.cols : b.rows), name, {"a", a}, {"b", b},
-                 b.rank == 1 ? "a's columns must equal b's length" : "a's columns must equal b's rows");
-  return b.rank == 1 ? vector_extent(a.rows) : extent{a.rows, b.cols};
-}
-
-/// A vector as one column, and a matrix as it is.
-template <int Rank, class X>
-auto as_columns(const X& x) {
-  if constexpr (Rank == 1) {
-    return transposed(x);
-  } else {
-    return x;
-  }
-}
 
 template <output_is Use, policy P, class A, class B, class C, class Ring>
 void multiply_views(const char* name, const P& policy, const A& a, const B& b, const C& c, const Ring& ring) {

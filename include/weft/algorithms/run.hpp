@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/algorithms/compiled.hpp"
+#include "weft/algorithms/compiled_distances.hpp"
 
 namespace weft::detail {
 
@@ -23,10 +24,16 @@ void run_portable(call& owner, const Job& job) {
 
 inline namespace WEFT_PER_COMPILER {
 
+/// Runs a job that reads a product. Its name tells anyone who has not included the header that defines it.
+template <class Job>
+struct include_weft_algorithms_product_views_hpp;
+
 /// Compiles the one path that Choice names into this file. Each algorithm's header supplies the overloads.
 template <choice Choice, class Job>
 void run_here(call& owner, const Job& job) {
-  if constexpr (!WEFT_COMPILES_KERNELS) {
+  if constexpr (holds_product<Job>) {
+    include_weft_algorithms_product_views_hpp<Job>::template run<Choice>(owner, job);
+  } else if constexpr (!WEFT_COMPILES_KERNELS) {
     static_assert(never<Job>, "weft: this call is not compiled into the library; use nvcc for this file (name it .cu)");
   } else if constexpr (Choice == choice::library) {
     run_library(owner, job);

@@ -175,4 +175,18 @@ flattened_access<X> flattened(const X& x, extent shape) {
   return {x, shape, is_flat(x, shape)};
 }
 
+template <class A, class B, class Ring>
+struct product_access;
+
+template <class X>
+inline constexpr bool is_product = false;
+template <class A, class B, class Ring>
+inline constexpr bool is_product<product_access<A, B, Ring>> = true;
+
+/// Whether an accessor or a job reads a product, at any depth.
+template <class X>
+inline constexpr bool holds_product = false;
+template <template <class...> class Outer, class... Inner>
+inline constexpr bool holds_product<Outer<Inner...>> = is_product<Outer<Inner...>> || (holds_product<Inner> || ...);
+
 }  // namespace weft::detail

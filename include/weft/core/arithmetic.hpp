@@ -8,8 +8,9 @@
 //   leave<Out>(sum)     the sum as it is stored
 //   resume(c)           a stored value as a sum
 // `cost` is about how many float multiply-adds a step takes as long as, and `commutes` whether sums may be merged out
-// of order. It may also say that an operand `annihilates` (adds nothing, whatever it is multiplied by), and may name a
-// `shortcut`: a quicker arithmetic that is right when every operand passes its `watch`.
+// of order. It may also say that it `adds_floats`, whose rounding can be compensated, or that an operand `annihilates`
+// (adds nothing, whatever it is multiplied by), and may name a `shortcut`: a quicker arithmetic that is right when
+// every operand passes its `watch`.
 #pragma once
 
 #include <cmath>
@@ -46,6 +47,7 @@ struct converting {
 
 template <class Left, class Right, class Sum>
 struct ordinary_arithmetic : converting<Left, Right, Sum> {
+  static constexpr bool adds_floats = std::same_as<Left, float> && std::same_as<Sum, float>;
   static constexpr bool commutes = number<Sum>;
   static constexpr int cost = std::same_as<Sum, float> ? 1 : (std::integral<Sum> && sizeof(Sum) == 8 ? 8 : 2);
 

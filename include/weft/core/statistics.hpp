@@ -84,7 +84,7 @@ struct extreme_fold {
   }
 };
 
-/// Writes a line's extreme to `values`, or if that is null its position to `positions`.
+/// Writes a line's extreme to `values` and its position to `positions`. Either may be null.
 template <class T>
 struct store_extreme {
   strided<T> values;
@@ -92,11 +92,8 @@ struct store_extreme {
   extreme_fold<T> fold;
 
   WEFT_DEVICE WEFT_INLINE void operator()(index line, const typename extreme_fold<T>::sum& total) const {
-    if (values.data != nullptr) {
-      values(0, line) = convert<T>(fold.mirrored(total.best));
-    } else {
-      positions(0, line) = total.position;
-    }
+    if (values.data != nullptr) values(0, line) = convert<T>(fold.mirrored(total.best));
+    if (positions.data != nullptr) positions(0, line) = total.position;
   }
 };
 

@@ -22,8 +22,9 @@ struct compensation {
 
 /// Now and then the running sums move into banked ones. What that addition rounds away stays behind and starts
 /// the next stretch, as in Kahan's method, so the error does not grow with k.
-template <int N>
-struct compensation<ordinary_arithmetic<float, float, float>, N> {
+template <class Arithmetic, int N>
+  requires Arithmetic::adds_floats
+struct compensation<Arithmetic, N> {
   static constexpr bool needed = true;
 
   WEFT_DEVICE WEFT_INLINE void bank(slots<float, N>& running, bool first_time) {

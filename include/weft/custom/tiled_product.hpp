@@ -51,6 +51,27 @@ struct tiled_product {
     const assignment mine = assign(static_cast<unsigned>(block.number()));
     const patch at(block.warp(), block.lane());
     sums total;
+    multiply_tile(block, s, mine, at, total);
+    ending(block, at, total, mine.tile, mine.piece, shape, math);
+  }
+
+  /// One step of k, in registers.
+  struct fragment {
+    slots<left, patch::rows> a;
+    slots<right, patch::cols> b;
+  };
+
+  struct assignment {
+    tile_place tile;
+    index piece;
+    index first_k;
+    index end_k;
+  };
+
+  /// Leaves this thread's sums in `total`. Other threads may still be reading `s`.
+  template <class Block>
+  WEFT_DEVICE WEFT_INLINE void multiply_tile(Block& block, shared& s, const assignment& mine, const patch& at,
+                                             sums& total) const {
     if constexpr (has_shortcut<Arithmetic>) {
       using quick = typename Arithmetic::shortcut;
       typename quick::watch seen;
@@ -68,21 +89,7 @@ struct tiled_product {
     } else {
       accumulate<true>(block, s, mine, at, math, total, entering());
     }
-    ending(block, at, total, mine.tile, mine.piece, shape, math);
   }
-
-  /// One step of k, in registers.
-  struct fragment {
-    slots<left, patch::rows> a;
-    slots<right, patch::cols> b;
-  };
-
-  struct assignment {
-    tile_place tile;
-    index piece;
-    index first_k;
-    index end_k;
-  };
 
   WEFT_DEVICE WEFT_INLINE assignment assign(unsigned number) const {
     if constexpr (Ending::splits) {
@@ -208,17 +215,21 @@ struct tiled_product {
   }
 };
 
+template <class Tuning, class A, class B, class Arithmetic, class Ending>
+auto tiled_kernel(const A& a, const B& b, product_shape shape, const Arithmetic& math, const Ending& ending) {
+  const auto [m, n, k] = shape;
+  auto columns_of_b = transposed(b);
+  const panel<A> left{a, m, !runs_down(a, {m, k})};
+  const panel<decltype(columns_of_b)> right{columns_of_b, n, !runs_down(columns_of_b, {n, k})};
+  const tile_order<Tuning::is.rows, Tuning::is.cols> order(m, n);
+  return tiled_product<Tuning, A, decltype(columns_of_b), Arithmetic, Ending>{left, right, shape, order, ending, math};
+}
+
 /// Runs the kernel with one tiling, over `pieces` pieces of k.
 template <class Tuning, class Job, class Ending>
 void launch_tiled(const call& owner, const Job& job, const Ending& ending, index pieces = 1) {
-  const auto [m, n, k] = job.shape;
-  auto columns_of_b = transposed(job.b);
-  const tile_order<Tuning::is.rows, Tuning::is.cols> order(m, n);
-  using kernel = tiled_product<Tuning, decltype(job.a), decltype(columns_of_b), decltype(arithmetic_of(job)), Ending>;
-  const panel<decltype(job.a)> a{job.a, m, !runs_down(job.a, {m, k})};
-  const panel<decltype(columns_of_b)> b{columns_of_b, n, !runs_down(columns_of_b, {n, k})};
-  launch(owner, blocks<kernel::threads>(order.count() * pieces),
-         kernel{a, b, job.shape, order, ending, arithmetic_of(job)});
+  const auto kernel = tiled_kernel<Tuning>(job.a, job.b, job.shape, arithmetic_of(job), ending);
+  launch(owner, blocks<Tuning::is.threads()>(kernel.order.count() * pieces), kernel);
 }
 
 }  // namespace weft::detail

@@ -13,17 +13,9 @@ struct product_element {
   Arithmetic math;
 
   WEFT_DEVICE void operator()(index n) const {
-    constexpr index slice = 256;  // Slices are summed apart, which keeps a long float sum accurate.
     const index i = n / job.shape.n;
     const index j = n - i * job.shape.n;
-    auto total = math.zero();
-    for (index first = 0; first < job.shape.k; first += slice) {
-      auto part = math.zero();
-      const index end = min_of(job.shape.k, first + slice);
-      for (index p = first; p < end; ++p) part = add_term(math, part, job.a(i, p), job.b(p, j));
-      total = math.merge(total, part);
-    }
-    store_sum(math, total, job.adds, job.c(i, j));
+    store_sum(math, sum_of_terms(math, job.a, job.b, i, j, job.shape.k), job.adds, job.c(i, j));
   }
 };
 

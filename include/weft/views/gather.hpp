@@ -35,6 +35,9 @@ struct gathered_access {
   }
 };
 
+template <int Rank, class X, class Indices>
+inline constexpr bool holds_product<gathered_access<Rank, X, Indices>> = holds_product<X> || holds_product<Indices>;
+
 template <operand Indices>
 void require_indices_below(const Indices& indices, index limit, const char* of_what) {
   index position = 0;

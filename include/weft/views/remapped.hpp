@@ -14,6 +14,10 @@ struct affine_map {
   point origin;
   point down;
   point across;
+
+  WEFT_HOST_DEVICE WEFT_INLINE point operator()(index row, index col) const {
+    return {origin.row + row * down.row + col * across.row, origin.col + row * down.col + col * across.col};
+  }
 };
 
 template <class X>
@@ -25,8 +29,8 @@ struct remapped_access {
   affine_map map;
 
   WEFT_DEVICE WEFT_INLINE reference_t<X> operator()(index row, index col) const {
-    return x(map.origin.row + row * map.down.row + col * map.across.row,
-             map.origin.col + row * map.down.col + col * map.across.col);
+    const affine_map::point at = map(row, col);
+    return x(at.row, at.col);
   }
 
   template <class Visit>
@@ -35,19 +39,22 @@ struct remapped_access {
   }
 };
 
-/// `from` seen through `map`, with the given shape. Strided memory stays strided, so it keeps the compiled instances.
+/// `x`, whose shape is `inner`, seen through `map`. Strided memory stays strided, so it keeps the compiled instances.
+template <class X>
+auto remapped(const X& x, extent inner, extent shape, affine_map map) {
+  if constexpr (is_strided<X>) {
+    const auto offset = [&](affine_map::point p) { return p.row * x.row_stride + p.col * x.col_stride; };
+    return X{x.data + (shape.size() > 0 ? offset(map.origin) : 0), offset(map.down), offset(map.across)};
+  } else {
+    return remapped_access<X>{x, inner, map};
+  }
+}
+
+/// The view of `from` through `map`, with the given shape.
 template <int Rank, class View>
 auto remap(const View& from, extent shape, affine_map map) {
-  using access = typename View::access_type;
-  if constexpr (is_strided<access>) {
-    const access& x = from.access();
-    const auto offset = [&](affine_map::point p) { return p.row * x.row_stride + p.col * x.col_stride; };
-    return view<Rank, access>(
-        {x.data + (shape.size() > 0 ? offset(map.origin) : 0), offset(map.down), offset(map.across)}, shape,
-        from.owner());
-  } else {
-    return view<Rank, remapped_access<access>>({from.access(), from.shape(), map}, shape, from.owner());
-  }
+  auto access = remapped(from.access(), from.shape(), shape, map);
+  return view<Rank, decltype(access)>(access, shape, from.owner());
 }
 
 }  // namespace weft::detail

@@ -1,0 +1,42 @@
+// Lloyd's k-means with ten clusters, starting from the first ten points.
+// Usage: k_means [points.npy | points.mtx], with a point in each row. With no file, it clusters points on a spiral.
+#include <cmath>
+#include <cstdio>
+#include <exception>
+#include <functional>
+#include <weft/algorithms/product_views.hpp>
+#include <weft/weft.hpp>
+
+namespace views = weft::views;
+
+int main(int argc, char** argv) try {
+  const auto spiral = [] WEFT_HOST_DEVICE(weft::index i, weft::index axis) {
+    const auto along = static_cast<double>(i * 37 % 1000) / 100;
+    return along * (axis == 0 ? std::cos(along) : std::sin(along));
+  };
+  const auto mean_or_old = [] WEFT_HOST_DEVICE(double sum, double size, double old) {
+    return size > 0 ? sum / size : old;
+  };
+  const weft::matrix<double> points = argc > 1 ? weft::load<double>(argv[1]) : views::generate(1000, 2, spiral);
+
+  weft::matrix<double> centres = views::submatrix(points, 0, 0, 10, points.cols());
+  weft::vector<double> sizes;
+  double before = weft::infinity<double>;
+  for (int round = 1;; ++round) {
+    const auto distances = weft::rows(views::pairwise(points, centres, weft::squared_l2{}));
+    const double inertia = weft::reduce(weft::min(distances));
+    std::printf("Round %d: inertia %.3f\n", round, inertia);
+    const weft::matrix<double> members = views::outer(views::iota(10), weft::argmin(distances), std::equal_to{});
+    sizes = weft::reduce(weft::rows(members));
+    if (!(inertia < before)) break;
+    before = inertia;
+    centres = views::zip_transform(mean_or_old, views::product(members, points),
+                                   views::repeat_cols(sizes, points.cols()), centres);
+  }
+  std::printf("Sizes:");
+  for (const double size : weft::to_host(sizes)) std::printf(" %.0f", size);
+  std::printf("\n");
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,104 @@
+// Runs any job on a view that holds products, a panel of whole lines at a time, in bounded scratch memory.
+#pragma once
+
+#include "weft/algorithms/product_store.hpp"
+#include "weft/core/statistics.hpp"
+
+namespace weft::detail {
+
+/// A panel is at most this large, unless one line is larger. On a CPU it should stay in the cache.
+inline constexpr index panel_bytes = on_gpu ? 64 << 20 : 4 << 20;
+
+/// An output, which may be null, from one of its rows on.
+template <class T>
+strided<T> from_row(const strided<T>& x, index row) {
+  return {x.data != nullptr ? &x(row, 0) : nullptr, x.row_stride, x.col_stride};
+}
+
+/// The same for an output with an element for each line.
+template <class T>
+strided<T> from_line(const strided<T>& x, index line) {
+  return transposed(from_row(transposed(x), line));
+}
+
+/// A sink whose line 0 is line `first` of `sink`.
+template <class Sink>
+Sink from_line(Sink sink, index first) {
+  if constexpr (requires { sink.positions; }) {
+    sink.values = from_line(sink.values, first);
+    sink.positions = from_line(sink.positions, first);
+  } else {
+    sink.to = from_line(sink.to, first);
+  }
+  return sink;
+}
+
+inline namespace WEFT_PER_COMPILER {
+
+// Each runs the part of a job that lies in `panel`, whose elements `from` holds.
+
+template <choice Choice, class From, class To, class X>
+void run_panel(call& owner, const copy_job<From, To>& job, const X& from, const area& panel) {
+  if constexpr (is_strided<To>) {
+    copy_elements<Choice>(owner, from, from_row(job.to, panel.row), panel.shape);
+  } else {
+    copy_elements<Choice>(owner, from, remapped(job.to, job.shape, panel.shape, panel.map()), panel.shape);
+  }
+}
+
+template <choice Choice, class From, class Fold, class Sink, class X>
+void run_panel(call& owner, const fold_job<From, Fold, Sink>& job, const X& from, const area& panel) {
+  const Sink sink = from_line(job.sink, panel.row);
+  if constexpr (requires { job.fold.op; }) {
+    run_at_width<Choice, typename Fold::sum>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
+      return fold_job<Wide, Fold, Sink>{wide, panel.shape, job.whole, job.fold, sink};
+    });
+  } else {
+    run<Choice>(owner, fold_job<X, Fold, Sink>{from, panel.shape, job.whole, job.fold, sink});
+  }
+}
+
+template <choice Choice, class From, class Sum, class Out, class Op, class X>
+void run_panel(call& owner, const scan_job<From, Sum, Out, Op>& job, const X& from, const area& panel) {
+  run_at_width<Choice, Sum>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
+    return scan_job<Wide, Sum, Out, Op>{wide, from_row(job.to, panel.row), panel.shape, job.op, job.init};
+  });
+}
+
+template <choice Choice, class From, class Real, class Out, class X>
+void run_panel(call& owner, const softmax_job<From, Real, Out>& job, const X& from, const area& panel) {
+  run_at_width<Choice, Real>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
+    return softmax_job<Wide, Real, Out>{wide, from_row(job.to, panel.row), panel.shape};
+  });
+}
+
+template <choice Choice, class From, class Less, class X>
+void run_panel(call& owner, const rank_job<From, Less>& job, const X& from, const area& panel) {
+  run<Choice>(owner, rank_job<X, Less>{from, from_row(job.values, panel.row), from_row(job.positions, panel.row),
+                                       panel.shape, job.keep, job.order});
+}
+
+/// The bytes that an element of X takes in a panel.
+template <class X>
+inline constexpr index stored_bytes = holds_product<X> ? sizeof(typename X::value_type) : 0;
+template <class F, class... Xs>
+inline constexpr index stored_bytes<mapped_access<F, Xs...>> = (stored_bytes<Xs> + ...);
+
+template <choice Choice, class Job>
+void run_in_panels(call& owner, const Job& job) {
+  const auto [lines, length, rank] = job.shape;
+  index height = max_of<index>(1, panel_bytes / stored_bytes<decltype(job.from)> / length);
+  if (height > 128) height -= height % 128;  // Whole tiles.
+  if constexpr (requires { job.whole; }) {
+    if (job.whole) height = lines;
+  }
+  owner.took(height < lines ? "product stored in panels" : "product stored");
+  product_store<Choice> store(owner);
+  for (index first = 0; first < lines; first += height) {
+    const area panel{first, 0, {min_of(height, lines - first), length}};
+    run_panel<Choice>(owner, job, store.part(job.from, panel), panel);
+  }
+}
+
+}  // namespace WEFT_PER_COMPILER
+}  // namespace weft::detail

@@ -1,0 +1,115 @@
+// How each job reads a view that holds a product: inside the product's kernel if it can, and otherwise in panels.
+// Include this beside views/product.hpp or views/pairwise.hpp.
+#pragma once
+
+#include "weft/algorithms/join_lines.hpp"
+#include "weft/views/pairwise.hpp"
+
+#if WEFT_COMPILES_KERNELS
+#include "weft/custom/fused_product.hpp"
+#endif
+
+namespace weft::detail {
+inline namespace WEFT_PER_COMPILER {
+
+template <choice Choice, class From>
+concept can_fuse = WEFT_COMPILES_KERNELS == 1 && Choice != choice::library && (on_gpu || Choice != choice::automatic) &&
+                   transforms_product<From>;
+
+/// Calls `use(lines)` and returns true, if a fused kernel suits the product that `from` transforms.
+template <choice Choice, class From, class Use>
+bool try_fused([[maybe_unused]] call& owner, [[maybe_unused]] const From& from, [[maybe_unused]] const Use& use) {
+#if WEFT_COMPILES_KERNELS
+  if constexpr (can_fuse<Choice, From>) {
+    const auto& leaf = product_leaf(from);
+    if (!is_worth_fusing(leaf)) return false;
+    const product_shape shape = leaf.x.shape;
+    product_store<Choice> store(owner);
+    auto a = store.part(leaf.x.a, {0, 0, {shape.m, shape.k}});
+    auto b = store.part(leaf.x.b, {0, 0, {shape.k, shape.n}});
+    use(product_lines<From, decltype(a), decltype(b)>{from, a, b, shape, leaf.x.math, leaf.flipped});
+    return true;
+  }
+#endif
+  return false;
+}
+
+template <choice Choice, class Job>
+void run_on_products(call& owner, const Job& job) {
+  run_in_panels<Choice>(owner, job);
+}
+
+template <choice Choice, class A, class B, class C, class Ring>
+void run_on_products(call& owner, const product_job<A, B, C, Ring>& job) {
+  product_store<Choice> store(owner);
+  auto a = store.part(job.a, {0, 0, {job.shape.m, job.shape.k}});
+  auto b = store.part(job.b, {0, 0, {job.shape.k, job.shape.n}});
+  run<Choice>(owner, product_job<decltype(a), decltype(b), C, Ring>{a, b, job.c, job.shape, job.adds, job.ring});
+}
+
+/// Whether a product job can write X to strided memory by itself.
+template <class X, class To>
+inline constexpr bool multiplies_into = false;
+template <class A, class B, class Ring, class C>
+inline constexpr bool multiplies_into<product_access<A, B, Ring>, strided<C>> =
+    std::same_as<typename product_access<A, B, Ring>::value_type, C> || !std::same_as<Ring, modular>;
+template <class X, class To>
+inline constexpr bool multiplies_into<transposed_access<X>, To> = multiplies_into<X, To>;
+
+template <choice Choice, class From, class To>
+  requires multiplies_into<From, To>
+void run_on_products(call& owner, const copy_job<From, To>& job) {
+  if constexpr (is_product<From>) {
+    product_store<Choice>(owner).write(job.from, {0, 0, job.shape}, job.to);
+  } else {
+    product_store<Choice>(owner).write(job.from.x, {0, 0, job.shape.transposed()}, transposed(job.to));
+  }
+}
+
+template <choice Choice, class From, class Fold, class Sink>
+void run_on_products(call& owner, const fold_job<From, Fold, Sink>& job) {
+  const auto fold_rows = [&](const Sink& sink) {
+    const auto fused = [&](const auto& lines) { fold_fused(owner, lines, job.fold, sink); };
+    if (try_fused<Choice>(owner, job.from, fused)) return;
+    run_in_panels<Choice>(owner, fold_job<From, Fold, Sink>{job.from, job.shape, false, job.fold, sink});
+  };
+  if constexpr (flattens_product<From>) {
+    auto matrix = unflattened(job.from);
+    const extent shape = product_leaf(job.from).x.inner;
+    run<Choice>(owner, fold_job<decltype(matrix), Fold, Sink>{matrix, shape, true, job.fold, job.sink});
+  } else if constexpr (requires { join_folds<Choice>(owner, job, fold_rows); }) {
+    if (job.whole && job.shape.rows > 1) return join_folds<Choice>(owner, job, fold_rows);
+    fold_rows(job.sink);
+  } else if constexpr (WEFT_COMPILES_KERNELS) {
+    using sink = diverted_sink<typename Fold::sum, Sink>;
+    run<Choice>(owner, fold_job<From, Fold, sink>{job.from, job.shape, job.whole, job.fold, {job.sink, {}}});
+  } else {
+    run_in_panels<Choice>(owner, job);
+  }
+}
+
+template <choice Choice, class From, class Less>
+void run_on_products(call& owner, const rank_job<From, Less>& job) {
+  if constexpr (flattens_product<From>) {
+    const extent shape = product_leaf(job.from).x.inner;
+    if (4 * job.keep <= shape.cols) return join_ranks<Choice>(owner, job, unflattened(job.from), shape);
+  } else if constexpr (can_fuse<Choice, From>) {
+    const auto choose = [&](const auto* values, const index* positions, index count) {
+      rank_candidates<Choice>(owner, job, values, {positions, count, job.keep, 0});
+    };
+    const auto fused = [&](const auto& lines) { rank_fused(owner, lines, job, choose); };
+    if (keeps_few(job) && try_fused<Choice>(owner, job.from, fused)) return;
+  }
+  run_in_panels<Choice>(owner, job);
+}
+
+template <class Job>
+struct include_weft_algorithms_product_views_hpp {
+  template <choice Choice>
+  static void run(call& owner, const Job& job) {
+    run_on_products<Choice>(owner, job);
+  }
+};
+
+}  // namespace WEFT_PER_COMPILER
+}  // namespace weft::detail

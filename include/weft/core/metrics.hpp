@@ -1,0 +1,102 @@
+// The named distances. Each is a semiring whose multiply takes a difference, so every product path computes it.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include "weft/core/product_types.hpp"
+
+namespace weft {
+namespace detail {
+
+struct metric_tag : semiring_tag {};
+
+}  // namespace detail
+
+// A distance between integers is an int64, which saturates at `infinity`. One between half types is a float.
+
+/// The sum of the squared differences.
+struct squared_l2 : detail::metric_tag {};
+
+/// The sum of the absolute differences.
+struct l1 : detail::metric_tag {};
+
+/// The greatest absolute difference.
+struct chebyshev : detail::metric_tag {};
+
+namespace detail {
+
+template <class Ring>
+concept named_metric = std::is_base_of_v<metric_tag, Ring>;
+
+template <class Metric, class T>
+struct real_distance : converting<T, T, T> {
+  static constexpr bool takes_greatest = std::same_as<Metric, chebyshev>;
+  static constexpr bool adds_floats = std::same_as<T, float> && !takes_greatest;
+  static constexpr bool commutes = true;
+  static constexpr int cost = static_cast<int>(sizeof(T)) / 2;
+
+  WEFT_DEVICE static T zero() { return 0; }
+  WEFT_DEVICE WEFT_INLINE static T merge(T x, T y) { return takes_greatest ? maximum{}(x, y) : x + y; }
+
+  WEFT_DEVICE WEFT_INLINE static T step(T s, T a, T b) {
+    const T difference = a - b;
+    return merge(s, std::same_as<Metric, squared_l2> ? difference * difference : std::fabs(difference));
+  }
+};
+
+template <class Metric, class T, class Held = std::conditional_t<(sizeof(T) < sizeof(int)), int, T>>
+struct integer_distance : converting<Held, Held, std::int64_t> {
+  static constexpr bool is_narrow = sizeof(T) < sizeof(int);
+  static constexpr bool commutes = true;
+  static constexpr int cost = is_narrow ? 4 : 12;
+
+  WEFT_DEVICE static std::int64_t zero() { return 0; }
+
+  WEFT_DEVICE WEFT_INLINE static std::int64_t merge(std::int64_t x, std::int64_t y) {
+    if constexpr (std::same_as<Metric, chebyshev>) {
+      return max_of(x, y);
+    } else {
+      return saturated(static_cast<std::uint64_t>(x) + static_cast<std::uint64_t>(y));
+    }
+  }
+
+  WEFT_DEVICE WEFT_INLINE static std::int64_t step(std::int64_t s, Held a, Held b) {
+    using bits = std::make_unsigned_t<Held>;
+    std::uint64_t term = static_cast<bits>(max_of(a, b)) - static_cast<bits>(min_of(a, b));
+    if constexpr (std::same_as<Metric, squared_l2>) {
+      const std::uint64_t root = min_of<std::uint64_t>(term, largest<std::uint32_t>);  // Whose square saturates too.
+      term = root * root;
+    }
+    if constexpr (is_narrow && !std::same_as<Metric, chebyshev>) {
+      return s + static_cast<std::int64_t>(term);
+    } else {
+      return merge(s, saturated(term));
+    }
+  }
+
+ private:
+  WEFT_DEVICE WEFT_INLINE static std::int64_t saturated(std::uint64_t x) {
+    return static_cast<std::int64_t>(min_of<std::uint64_t>(x, largest<std::int64_t>));
+  }
+};
+
+template <named_metric Metric, class A, class B>
+struct product_rules<Metric, A, B> {
+  static_assert(real_number<A> && real_number<B>, "weft: this metric needs integer or floating elements");
+  using element = element_of<A, B>;
+  using result = std::conditional_t<std::integral<element>, std::int64_t, computed_t<element>>;
+
+  template <class Out>
+  static auto arithmetic(Metric /*metric*/) {
+    if constexpr (std::integral<element>) {
+      return integer_distance<Metric, element>{};
+    } else {
+      return real_distance<Metric, computed_for_t<result, std::conditional_t<floating<Out>, Out, result>>>{};
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace weft
