@@ -1,4 +1,5 @@
-// Multiplies a square matrix by itself under each policy, checks that they agree, and prints the product's sum.
+// Multiplies a square matrix by itself under each policy, checks that they agree, and prints the product's sum. Then
+// takes it as a graph, and finds all its shortest paths.
 // Usage: tour [file.mtx | file.npy]. With no file, it generates the matrix.
 #include <algorithm>
 #include <cmath>
@@ -8,10 +9,12 @@
 #include <iomanip>
 #include <iostream>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <vector>
 #include <weft/weft.hpp>
 
 #include "timing.hpp"
@@ -116,18 +119,51 @@ std::optional<weft::matrix<std::int64_t>> load_whole_numbers(const std::string& 
   }
 }
 
-void square_file(const std::string& path) {
+template <class Length>
+struct edge_length {
+  WEFT_HOST_DEVICE Length operator()(double x) const {
+    return x == 0 ? weft::infinity<Length> : static_cast<Length>(x);
+  }
+};
+
+template <class Length>
+void shortest_paths(const weft::matrix<double>& a, const char* type) {
+  std::cout << "As a graph, with 0 for no edge, its shortest paths are found in " << type << ".\n";
+  auto lengths = weft::transform(a, edge_length<Length>{});
+  try {
+    weft::closure(lengths, lengths, weft::min_plus{});
+  } catch (const weft::value_error&) {
+    std::cout << "There are none: it has a negative cycle.\n";
+    return;
+  }
+  auto found = weft::to_host(lengths);
+  std::erase(found, weft::infinity<Length>);
+  const std::conditional_t<std::is_integral_v<Length>, std::int64_t, double> zero = 0;
+  std::cout << "Pairs with a path: " << found.size() << '\n';
+  if (found.empty()) return;
+  std::cout << "The longest is " << std::ranges::max(found) << ", and they sum to "
+            << std::accumulate(found.begin(), found.end(), zero) << '\n';
+}
+
+void tour_file(const std::string& path) {
   const auto a = weft::load<double>(path);
   if (a.rows() != a.cols()) {
     throw std::runtime_error(path + " is " + std::to_string(a.rows()) + "x" + std::to_string(a.cols()) +
                              "; only a square matrix can be multiplied by itself");
   }
-  if (const auto whole = load_whole_numbers(path); !whole) {
+  const auto whole = load_whole_numbers(path);
+  if (!whole) {
     square(path, a, "double");
   } else if (could_wrap(a)) {
     square(path, a, "double, since int64 could wrap");
   } else {
     square(path, *whole, "int64");
+  }
+  // A shortest path leaves each node at most once.
+  if (whole && weft::reduce(weft::max(weft::rows(weft::transform(a, magnitude{})))) < weft::infinity<int>) {
+    shortest_paths<int>(a, "int32");
+  } else {
+    shortest_paths<double>(a, "double");
   }
 }
 
@@ -136,9 +172,11 @@ void square_file(const std::string& path) {
 int main(int argc, char** argv) try {
   if (argc > 2) throw std::runtime_error("give one .mtx or .npy file, or none");
   if (argc == 2) {
-    square_file(argv[1]);
+    tour_file(argv[1]);
   } else {
-    square<float>("A generated matrix", views::generate(generated_width, generated_width, digit{}), "float");
+    const weft::matrix<float> a = views::generate(generated_width, generated_width, digit{});
+    square("A generated matrix", a, "float");
+    shortest_paths<int>(weft::matrix<double>(a), "int32");
   }
 } catch (const std::exception& error) {
   std::cerr << "tour: " << error.what() << '\n';

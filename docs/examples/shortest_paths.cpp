@@ -1,0 +1,39 @@
+// The distance between each two nodes of a graph, and the route between the two that are furthest apart.
+// Usage: shortest_paths [file.mtx | file.npy], with whole weights. With no file, it generates a graph.
+#include <algorithm>
+#include <exception>
+#include <iostream>
+#include <numeric>
+#include <utility>
+#include <weft/weft.hpp>
+
+constexpr int none = weft::infinity<int>;
+
+/// A one-way ring of 100 stops that are 2 apart, with an express that goes 30 stops in 7.
+static weft::matrix<int> ring_line() {
+  weft::matrix<int> km(100, 100, none);
+  for (const auto& [stops, length] : {std::pair{1, 2}, std::pair{30, 7}}) {
+    weft::fill(weft::views::diagonal(weft::views::submatrix(km, 0, stops, 100 - stops, 100 - stops)), length);
+    weft::fill(weft::views::diagonal(weft::views::submatrix(km, 100 - stops, 0, stops, stops)), length);
+  }
+  return km;
+}
+
+int main(int argc, char** argv) try {
+  const auto weights = argc > 1 ? weft::load<int>(argv[1], none) : ring_line();
+  const auto distances = weft::closure(weights, weft::min_plus{});
+
+  auto all = weft::to_host(distances);
+  std::cout << "Pairs with a path: " << std::ssize(all) - std::ranges::count(all, none) << '\n';
+  std::ranges::replace(all, none, 0);
+  std::cout << "Sum of their distances: " << std::accumulate(all.begin(), all.end(), 0LL) << '\n';
+  if (all.empty()) return 0;
+
+  const auto furthest = std::ranges::max_element(all);
+  const weft::index pair = furthest - all.begin();
+  const auto route = weft::shortest_route(weights, distances, pair / weights.cols(), pair % weights.cols());
+  std::cout << "The longest is " << *furthest << ", by way of nodes " << weft::to_device(route) << '\n';
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
