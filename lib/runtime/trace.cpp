@@ -1,4 +1,4 @@
-// The line that each call prints under WEFT_TRACE=1.
+// How a call shows itself: the line that it prints under WEFT_TRACE=1, and its NVTX range.
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -6,6 +6,12 @@
 #include <string_view>
 
 #include "weft/core/call.hpp"
+
+// Some distributions of the toolkit make NVTX a package of its own.
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#define WEFT_HAS_NVTX
+#endif
 
 namespace weft::detail {
 namespace {
@@ -20,7 +26,31 @@ const char* name_of(choice chosen) {
   return "automatic";
 }
 
+#ifdef WEFT_HAS_NVTX
+nvtxDomainHandle_t domain() {
+  static auto* const handle = nvtxDomainCreateA("weft");
+  return handle;
+}
+#endif
+
 }  // namespace
+
+named_range::named_range([[maybe_unused]] const char* name) noexcept {
+#ifdef WEFT_HAS_NVTX
+  nvtxEventAttributes_t event{};
+  event.version = NVTX_VERSION;
+  event.size = sizeof(event);
+  event.messageType = NVTX_MESSAGE_TYPE_ASCII;
+  event.message.ascii = name;
+  nvtxDomainRangePushEx(domain(), &event);
+#endif
+}
+
+named_range::~named_range() {
+#ifdef WEFT_HAS_NVTX
+  nvtxDomainRangePop(domain());
+#endif
+}
 
 bool tracing() {
   static const bool wanted = [] {

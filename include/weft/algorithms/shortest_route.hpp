@@ -74,6 +74,7 @@ template <operand Weights, operand Distances>
 [[nodiscard]] std::vector<index> shortest_route(const Weights& weights, const Distances& distances, index from,
                                                 index to) {
   using namespace detail;
+  const named_range range("shortest_route");
   const extent shape = extent_of(weights);
   require_shapes(shape.rows == shape.cols && shape == extent_of(distances), "shortest_route", {"weights", shape},
                  {"distances", extent_of(distances)}, "both must be square, and of one shape");

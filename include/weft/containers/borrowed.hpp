@@ -31,6 +31,20 @@ auto lent(const char* call, X& x) {
   return to_view(x);
 }
 
+template <class Access>
+constexpr void require_memory() {
+  static_assert(is_strided<Access>, "weft: a lazy view has no memory to share; store it in a vector or matrix first");
+}
+
+/// lent(), for a caller that takes any operand.
+template <class X>
+auto lent_memory(const char* call, X& x) {
+  require_memory<typename view_t<X&>::access_type>();
+  static_assert(std::is_lvalue_reference_v<X> || own_view<X>,
+                "weft: this container is about to be destroyed; keep it in a variable");
+  return lent<X>(call, x);
+}
+
 template <class T>
 strided<T> borrow(const char* call, T* data, extent shape, index row_stride, index col_stride) {
   require_usable(call, {data, shape, row_stride, col_stride, sizeof(T), alignof(T)});

@@ -1,4 +1,4 @@
-// One public call while it runs: its stream, its scratch memory and its trace line.
+// One public call while it runs: its stream, its scratch memory, its trace line and its NVTX range.
 #pragma once
 
 #include <cstddef>
@@ -19,11 +19,20 @@ int multiprocessors();
 /// Remembers the work on `stream`, for synchronize() and for memory that is given up.
 void note_queued_work(stream_t stream) noexcept;
 
+/// An NVTX range in the domain "weft", which profilers show.
+class named_range {
+ public:
+  explicit named_range(const char* name) noexcept;
+  named_range(const named_range&) = delete;
+  named_range& operator=(const named_range&) = delete;
+  ~named_range();
+};
+
 class call {
  public:
   template <policy P>
   call(const char* name, const P& policy, std::initializer_list<extent> shapes)
-      : name_(name), choice_(P::choice), stream_(policy.stream()), resource_(policy.resource()) {
+      : name_(name), choice_(P::choice), stream_(policy.stream()), resource_(policy.resource()), range_(name) {
     for (const extent& shape : shapes) shapes_[shape_count_++] = shape;
   }
   call(const call&) = delete;
@@ -67,6 +76,7 @@ class call {
   int shape_count_ = 0;
   const char* steps_[most_steps] = {};
   int step_count_ = 0;
+  named_range range_;
 };
 
 /// Unset device memory for `count` values, taken and given back in the order of a call's stream.

@@ -1,0 +1,58 @@
+# Other libraries' types. What needs a library that is not here is skipped.
+find_path(WEFT_EIGEN_INCLUDE_DIR Eigen/Core PATH_SUFFIXES eigen3 HINTS ENV CPLUS_INCLUDE_PATH)
+find_package(Python3 QUIET COMPONENTS Interpreter)
+
+# PyTorch ships a dlpack.h. Its folder is found without importing it, which takes seconds.
+if(Python3_FOUND AND NOT WEFT_DLPACK_INCLUDE_DIR)
+  execute_process(OUTPUT_VARIABLE torch_dir OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET COMMAND ${Python3_EXECUTABLE}
+    -c "from importlib.util import find_spec; print(find_spec('torch').submodule_search_locations[0])")
+endif()
+find_path(WEFT_DLPACK_INCLUDE_DIR NAMES dlpack/dlpack.h ATen/dlpack.h PATHS ${torch_dir}/include)
+
+# interop_test(<name> <what it needs, as find_path gives it> <command>...)
+function(interop_test name needed)
+  if(needed)
+    add_test(NAME interop_${name} COMMAND ${ARGN})
+  else()
+    add_test(NAME interop_${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${needed}")
+  endif()
+  set_tests_properties(interop_${name} PROPERTIES
+    SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "Skipped: " TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
+add_executable(test_interop types.cpp)
+target_link_libraries(test_interop PRIVATE test_runner)
+target_compile_options(test_interop PRIVATE -O0)
+weft_warnings(test_interop)
+add_dependencies(unit_tests test_interop)
+foreach(headers IN ITEMS ${WEFT_EIGEN_INCLUDE_DIR} ${WEFT_DLPACK_INCLUDE_DIR})
+  if(headers)
+    target_include_directories(test_interop SYSTEM PRIVATE ${headers})
+  endif()
+endforeach()
+interop_test(toolkit ${WEFT_CCCL_INCLUDE_DIR} test_interop --run_test=toolkit)
+interop_test(eigen ${WEFT_EIGEN_INCLUDE_DIR} test_interop --run_test=eigen)
+interop_test(dlpack ${WEFT_DLPACK_INCLUDE_DIR} test_interop --run_test=dlpack)
+set_tests_properties(interop_toolkit interop_eigen interop_dlpack PROPERTIES LABELS unit)
+
+set(can_call "Python-or-dlpack.h-NOTFOUND")
+if(Python3_FOUND AND WEFT_DLPACK_INCLUDE_DIR)
+  set(can_call TRUE)
+  add_library(tensor_calls MODULE tensor_calls.cpp)
+  target_include_directories(tensor_calls SYSTEM PRIVATE ${WEFT_DLPACK_INCLUDE_DIR})
+  target_link_libraries(tensor_calls PRIVATE weft::weft)
+  target_compile_options(tensor_calls PRIVATE -O0)
+  weft_warnings(tensor_calls)
+endif()
+if(WEFT_BACKEND STREQUAL cpu)
+  set(packages torch numpy)
+else()
+  set(packages torch cupy)
+  if(can_call)
+    add_dependencies(unit_tests tensor_calls)  # Not under the sanitizers, whose libraries Python cannot load.
+  endif()
+endif()
+foreach(package IN LISTS packages)
+  interop_test(${package} ${can_call}
+    ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/tensors.py $<TARGET_FILE:tensor_calls> ${package} ${WEFT_BACKEND})
+endforeach()
