@@ -1,9 +1,10 @@
-// Launches the tensor-core loop, for every method.
+// Launches the tensor-core loop, for every method and for both passes of a shortlist.
 #include <cstddef>
 
 #include "../runtime/cuda/card.hpp"
 #include "../runtime/cuda/driver.hpp"
 #include "main_loop.hpp"
+#include "shortlist.hpp"
 #include "weft/block/kernel_handle.hpp"
 
 // Built for any other architecture, the kernel is empty. Its launch bound is how the host tells.
@@ -19,11 +20,15 @@ namespace weft::detail {
 namespace hopper {
 namespace {
 
-template <class Method, bool Across>
-__global__ void WEFT_LOOP_BOUNDS tensor_loop([[maybe_unused]] const __grid_constant__ arguments<Method> in) {
+template <class Work, bool Across>
+__global__ void WEFT_LOOP_BOUNDS tensor_loop([[maybe_unused]] const __grid_constant__ arguments<Work> in) {
 #if WEFT_HOPPER_CODE
   extern __shared__ std::byte memory[];
-  main_loop<Across>(in, memory);
+  if constexpr (std::derived_from<Work, tensor::scoring>) {
+    shortlist_loop(in, memory);
+  } else {
+    main_loop<Across>(in, memory);
+  }
 #endif
 }
 
@@ -47,29 +52,29 @@ CUtensorMap tensor_map(const char* call, const tensor::planes& x, index k_bytes)
 // The sums of every method have one size, and the ring needs aligning by hand.
 constexpr int shared_bytes = sizeof(shared_memory<float>) + 1024;
 
-template <class Method, bool Across>
+template <class Work, bool Across>
 kernel_handle& handle_of() {
-  thread_local kernel_handle kernel(reinterpret_cast<const void*>(tensor_loop<Method, Across>), block_threads,
+  thread_local kernel_handle kernel(reinterpret_cast<const void*>(tensor_loop<Work, Across>), block_threads,
                                     shared_bytes);
   return kernel;
 }
 
-template <class Method, bool Across>
-void launch_pairs(const call& owner, const tensor::work<Method>& work) {
-  arguments<Method> in{tensor_map(owner.name(), work.a, work.k_bytes), tensor_map(owner.name(), work.b, work.k_bytes),
-                       work};
+template <bool Across, class Work>
+void launch_pairs(const call& owner, const Work& work) {
+  arguments<Work> in{tensor_map(owner.name(), work.a, work.k_bytes), tensor_map(owner.name(), work.b, work.k_bytes),
+                     work};
   void* pointers[] = {&in};
   const unsigned pairs = min_of(work.tasks.tasks(), static_cast<unsigned>(tensor::resident_pairs()));
-  handle_of<Method, Across>().launch(owner, 2 * pairs, pointers);
+  handle_of<Work, Across>().launch(owner, 2 * pairs, pointers);
 }
 
 int count_resident_pairs(const char* call) {
   const outside_capture scope;
-  const auto* const kernel = reinterpret_cast<const void*>(tensor_loop<tensor::float_method, false>);
+  const auto* const kernel = reinterpret_cast<const void*>(tensor_loop<tensor::work<tensor::float_method>, false>);
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel), call);
   if (attributes.maxThreadsPerBlock != block_threads) return 0;
-  handle_of<tensor::float_method, false>().function(call);
+  handle_of<tensor::work<tensor::float_method>, false>().function(call);
   const cudaLaunchConfig_t config{2, block_threads, shared_bytes, nullptr, nullptr, 0};
   int pairs = 0;
   check(cudaOccupancyMaxActiveClusters(&pairs, kernel, &config), call);
@@ -93,9 +98,9 @@ int resident_pairs() {
 template <class Method>
 void launch_tensor_loop(const call& owner, const work<Method>& product) {
   if constexpr (std::same_as<typename Method::sum, float> && !std::same_as<Method, float_method>) {
-    if (product.b.across) return hopper::launch_pairs<Method, true>(owner, product);
+    if (product.b.across) return hopper::launch_pairs<true>(owner, product);
   }
-  hopper::launch_pairs<Method, false>(owner, product);
+  hopper::launch_pairs<false>(owner, product);
 }
 
 #define WEFT_INSTANTIATE(...) template void launch_tensor_loop(const call&, const work<__VA_ARGS__>&)
@@ -112,6 +117,14 @@ WEFT_INSTANTIATE(half_method<__half, float>);
 WEFT_INSTANTIATE(half_method<__nv_bfloat16, __nv_bfloat16>);
 WEFT_INSTANTIATE(half_method<__nv_bfloat16, float>);
 WEFT_INSTANTIATE(float_method);
+
+template <class Pass>
+void launch_shortlist_loop(const call& owner, const Pass& pass) {
+  hopper::launch_pairs<false>(owner, pass);
+}
+
+template void launch_shortlist_loop(const call&, const bounding_pass&);
+template void launch_shortlist_loop(const call&, const marking_pass&);
 
 }  // namespace tensor
 }  // namespace weft::detail

@@ -30,11 +30,11 @@ struct shared_memory {
   std::uint64_t empty[stages];
 };
 
-template <class Method>
+template <class Work>
 struct arguments {
   CUtensorMap a;
   CUtensorMap b;
-  tensor::work<Method> work;
+  Work work;
 };
 
 /// A position in the ring of slices.
@@ -66,48 +66,57 @@ class ring {
   unsigned step_ = 0;
 };
 
-template <class Method, class Visit>
-__device__ __forceinline__ void for_each_task(const arguments<Method>& in, const Visit& visit) {
+template <class Work, class Visit>
+__device__ __forceinline__ void for_each_task(const Work& work, const Visit& visit) {
 #pragma unroll 1
-  for (unsigned number = blockIdx.x / 2; number < in.work.tasks.tasks(); number += gridDim.x / 2)
-    visit(in.work.tasks.at(number));
+  for (unsigned number = blockIdx.x / 2; number < work.tasks.tasks(); number += gridDim.x / 2)
+    visit(work.tasks.at(number));
 }
 
-template <bool Across, class Method, class Plan>
-__device__ __forceinline__ void feed(const arguments<Method>& in, const Plan& plan, ring at) {
+template <bool Across, class Work, class Plan>
+__device__ __forceinline__ void feed_tile(const arguments<Work>& in, const Plan& plan, const tensor::task& task,
+                                          ring& at) {
   const int rank = rank_in_pair();
-  for_each_task(in, [&](const tensor::task& task) {
-    const int row = static_cast<int>(task.row) + rank * block_rows;
-    const int col = static_cast<int>(task.col) + rank * block_rows;
-    plan.for_each_run(task.slices, [&](const tensor::run& run) {
+  const int row = static_cast<int>(task.row) + rank * block_rows;
+  const int col = static_cast<int>(task.col) + rank * block_rows;
+  plan.for_each_run(task.slices, [&](const tensor::run& run) {
 #pragma unroll 1
-      for (int slice = run.slices.first; slice < run.slices.end; ++slice, at.advance()) {
-        at.wait_until_empty();
-        arrive_expecting(at.full(), a_bytes + b_bytes);
-        copy_box(at.a(), in.a, {slice * slice_bytes, row, run.a_plane}, at.full());
-        const shared_address my_half = at.b() + rank * (b_bytes / 2);
-        if constexpr (Across) {  // Slabs of 64 columns by 64 of k.
-          copy_box_to_pair(my_half, in.b, {2 * col, slice * 64, 0}, at.full());
-          copy_box_to_pair(my_half + b_bytes / 4, in.b, {2 * (col + 64), slice * 64, 0}, at.full());
-        } else {
-          copy_box_to_pair(my_half, in.b, {slice * slice_bytes, col, run.b_plane}, at.full());
-        }
+    for (int slice = run.slices.first; slice < run.slices.end; ++slice, at.advance()) {
+      at.wait_until_empty();
+      arrive_expecting(at.full(), a_bytes + b_bytes);
+      copy_box(at.a(), in.a, {slice * slice_bytes, row, run.a_plane}, at.full());
+      const shared_address my_half = at.b() + rank * (b_bytes / 2);
+      if constexpr (Across) {  // Slabs of 64 columns by 64 of k.
+        copy_box_to_pair(my_half, in.b, {2 * col, slice * 64, 0}, at.full());
+        copy_box_to_pair(my_half + b_bytes / 4, in.b, {2 * (col + 64), slice * 64, 0}, at.full());
+      } else {
+        copy_box_to_pair(my_half, in.b, {slice * slice_bytes, col, run.b_plane}, at.full());
       }
-    });
+    }
   });
 }
 
 /// One warpgroup's side of the ring.
 template <class Sum, bool Across>
 struct multiplier {
+  // Through a shuffle, the compiler knows that it is the same for the whole warp.
+  int warp = __shfl_sync(~0U, static_cast<int>(threadIdx.x) / warp_size, 0);
   ring at;
-  int a_offset;
-  int thread;
+  int a_offset = warp / 4 * (a_bytes / 2);
+  int thread = static_cast<int>(threadIdx.x) % warpgroup;
   Sum sums[128] = {};
+
+  __device__ explicit multiplier(shared_memory<Sum>& s) : at(s) {}
 
   /// Keeps one slice's multiply-adds running while it issues the next.
   template <class Add>
   __device__ __forceinline__ void add_slices(int count, Add add) {
+    add_slices(count, add, [] {});
+  }
+
+  /// The same, and calls `under_way()` once the first slice is issued.
+  template <class Add, class UnderWay>
+  __device__ __forceinline__ void add_slices(int count, Add add, const UnderWay& under_way) {
     __builtin_assume(count > 0);  // With a way round the loop, ptxas would run the multiply-adds one at a time.
     pin(sums);
 #pragma unroll 1
@@ -120,6 +129,7 @@ struct multiplier {
       for (int step = 0; step < 4; ++step)
         add(sums, a + step * (32 / 16), b + step * (Across ? 16 * 128 / 16 : 32 / 16));
       end_batch();
+      if (slice == 0) under_way();
       wait_for_batches<1>();
       if (slice > 0) at.release_last(thread);
       at.advance();
@@ -182,19 +192,15 @@ struct multiplier {
 };
 
 template <bool Across, class Method, class Plan>
-__device__ __forceinline__ void multiply(const arguments<Method>& in, const Plan& plan,
+__device__ __forceinline__ void multiply(const tensor::work<Method>& work, const Plan& plan,
                                          shared_memory<typename Method::sum>& s) {
-  const tensor::work<Method>& work = in.work;
-  const int thread = static_cast<int>(threadIdx.x);
-  // Through a shuffle, the compiler knows that it is the same for the whole warp.
-  const int warp = __shfl_sync(~0U, thread / warp_size, 0);
-  multiplier<typename Method::sum, Across> mine{ring(s), warp / 4 * (a_bytes / 2), thread % warpgroup};
-  for_each_task(in, [&](const tensor::task& task) {
+  multiplier<typename Method::sum, Across> mine(s);
+  for_each_task(work, [&](const tensor::task& task) {
     bool has_old = work.adds || task.shared;
     plan.for_each_run(task.slices, [&](const tensor::run& run) {
       mine.template add_run<Method>(run);
       if (!run.flushes) return;
-      const index row = task.row + rank_in_pair() * block_rows + warp * 16;
+      const index row = task.row + rank_in_pair() * block_rows + mine.warp * 16;
       const destination<Method> to{&work.c(row, task.col),
                                    work.c.row_stride,
                                    work.c.col_stride,
@@ -202,7 +208,7 @@ __device__ __forceinline__ void multiply(const arguments<Method>& in, const Plan
                                    static_cast<int>(work.b.lines - task.col),
                                    has_old,
                                    work.method.scale(run.weight)};
-      flush(work.method, mine.sums, s.turning[warp], to, thread % warp_size);
+      flush(work.method, mine.sums, s.turning[mine.warp], to, static_cast<int>(threadIdx.x) % warp_size);
       has_old = true;
 #pragma unroll
       for (auto& sum : mine.sums) sum = 0;
@@ -210,15 +216,14 @@ __device__ __forceinline__ void multiply(const arguments<Method>& in, const Plan
   });
 }
 
-template <bool Across, class Method>
-__device__ __forceinline__ void main_loop(const arguments<Method>& in, std::byte* memory) {
-  const tensor::summary* const seen = in.work.found != nullptr ? in.work.found->seen : nullptr;
-  if (!in.work.method.accepts(seen)) {
-    if (blockIdx.x == 0 && threadIdx.x == 0) in.work.found->declined = 1;
-    return;
-  }
-  const auto plan = in.work.method.plan(seen);
-  auto& s = *reinterpret_cast<shared_memory<typename Method::sum>*>(memory + (0 - address_of(memory)) % 1024);
+template <class Sum>
+__device__ __forceinline__ shared_memory<Sum>& aligned_in(std::byte* memory) {
+  return *reinterpret_cast<shared_memory<Sum>*>(memory + (0 - address_of(memory)) % 1024);
+}
+
+/// Readies the ring. Then one thread calls `feed`, and two warpgroups `consume`.
+template <class Sum, class Feed, class Consume>
+__device__ __forceinline__ void take_roles(shared_memory<Sum>& s, const Feed& feed, const Consume& consume) {
   if (threadIdx.x == 0) {
     for (int stage = 0; stage < stages; ++stage) {
       init_barrier(address_of(&s.full[stage]), 1);
@@ -229,13 +234,29 @@ __device__ __forceinline__ void main_loop(const arguments<Method>& in, std::byte
   sync_pair();
   if (threadIdx.x >= 2 * warpgroup) {
     give_up_registers<40>();
-    if (threadIdx.x == 2 * warpgroup) feed<Across>(in, plan, ring(s));
+    if (threadIdx.x == 2 * warpgroup) feed();
     __syncwarp();
   } else {
     take_registers<232>();
-    multiply<Across>(in, plan, s);
+    consume();
   }
   sync_pair();  // The other block may still arrive at this one's barriers.
+}
+
+template <bool Across, class Method>
+__device__ __forceinline__ void main_loop(const arguments<tensor::work<Method>>& in, std::byte* memory) {
+  const tensor::summary* const seen = in.work.found != nullptr ? in.work.found->seen : nullptr;
+  if (!in.work.method.accepts(seen)) {
+    if (blockIdx.x == 0 && threadIdx.x == 0) in.work.found->declined = 1;
+    return;
+  }
+  const auto plan = in.work.method.plan(seen);
+  auto& s = aligned_in<typename Method::sum>(memory);
+  const auto feed_tiles = [&] {
+    ring at(s);
+    for_each_task(in.work, [&](const tensor::task& task) { feed_tile<Across>(in, plan, task, at); });
+  };
+  take_roles(s, feed_tiles, [&] { multiply<Across>(in.work, plan, s); });
 }
 
 }  // namespace weft::detail::hopper

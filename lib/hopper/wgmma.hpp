@@ -82,6 +82,20 @@ struct add_halves {
   }
 };
 
+/// Halves, of which the first multiply-add replaces the sums. That spares zeroing them.
+struct add_halves_afresh {
+  int keeps = 0;
+
+  __device__ __forceinline__ void operator()(float (&d)[128], std::uint64_t a, std::uint64_t b) {
+    asm volatile(
+        "{\n.reg .pred keep;\nsetp.ne.b32 keep, %130, 0;\n"
+        "wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 " WEFT_128_SUMS ", %128, %129, keep, 1, 1, 0, 0;\n}"
+        : WEFT_64("+f", 0), WEFT_64("+f", 64)
+        : "l"(a), "l"(b), "r"(keeps));
+    keeps = 1;
+  }
+};
+
 /// bf16 over 128 columns. Unless `Keep`, the sums start again from 0.
 template <bool Keep>
 __device__ __forceinline__ void add_half_width(float (&d)[64], std::uint64_t a, std::uint64_t b) {

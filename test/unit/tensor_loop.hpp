@@ -2,11 +2,14 @@
 // On the `cpu` back end it is a plain loop that does what the tensor cores do, so that all the rest is tested in CI.
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <vector>
 
 #include "products.hpp"
+#include "weft/custom/tensor/nearest/shortlist.hpp"
 #include "weft/custom/tensor/product.hpp"
 
 namespace support {
@@ -68,9 +71,61 @@ void plain_loop(const tensor::work<Method>& w) {
   }
 }
 
+/// Calls `visit(query, line, bound)` for every score of a pass. The sums truncate, as the tensor cores' do.
+template <class Visit>
+void for_each_score(const tensor::scoring& pass, const Visit& visit) {
+  const auto as_floats = [](const tensor::planes& x) {
+    const auto* const first = reinterpret_cast<const __half*>(x.data);
+    return std::vector<float>(first, first + x.lines * x.pitch / 2);
+  };
+  const std::vector<float> a = as_floats(pass.a);
+  const std::vector<float> b = as_floats(pass.b);
+  const index k = pass.k_bytes / 2;
+  for (unsigned number = 0; number < pass.tasks.tasks(); ++number) {
+    const auto run = pass.tasks.at(number);
+    for (index i = run.first_row; i < std::min<index>(run.end_row, pass.a.lines); ++i) {
+      for (int j = run.col; j < run.col + tensor::pair_tile; ++j) {
+        const float* x = a.data() + i * k;
+        const float* y = b.data() + j * k;
+        float sum = 0;
+        for (index step = 0; step < k / 16; ++step) {
+          double exact = sum;
+          for (int t = 0; t < 16; ++t) exact += double{*x++} * *y++;
+          sum = static_cast<float>(std::bit_cast<double>(std::bit_cast<std::uint64_t>(exact) >> 29 << 29));
+        }
+        visit(i, j, std::fma(sum, pass.queries[i].scale * pass.factor_of_points(), pass.point_terms[j]));
+      }
+    }
+  }
+}
+
+inline void run_pass(const weft::detail::call& /*owner*/, const tensor::bounding_pass& pass) {
+  std::fill_n(pass.least, pass.b.lines / tensor::pair_tile * pass.groups_in_tile * pass.pitch, INFINITY);
+  for_each_score(pass, [&](index query, int line, float bound) {
+    const int group = line / tensor::pair_tile * pass.groups_in_tile + tensor::group_of(line, pass.groups_in_tile);
+    float& least = pass.least[group * pass.pitch + query];
+    least = std::min(least, bound);
+  });
+}
+
+inline void run_pass(const weft::detail::call& /*owner*/, const tensor::marking_pass& pass) {
+  std::fill_n(pass.marks, pass.b.lines / 64 * pass.pitch, 0);
+  for_each_score(pass, [&](index query, int line, float bound) {
+    if (!(bound < pass.cutoffs[query] + pass.queries[query].margin)) return;
+    const int col = line % tensor::pair_tile;
+    pass.marks[(line / tensor::pair_tile * pass.pitch + query) * tensor::words_in_tile + col / 2 % 4] |=
+        std::uint64_t{1} << (col / 8 * 2 + col % 2);
+  });
+}
+
 inline int resident_pairs() { return 5; }
 
 #else
+
+template <class Pass>
+void run_pass(const weft::detail::call& owner, const Pass& pass) {
+  tensor::launch_shortlist_loop(owner, pass);
+}
 
 using tensor::resident_pairs;
 

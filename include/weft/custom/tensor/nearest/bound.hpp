@@ -1,0 +1,29 @@
+// How far a distance from the tensor cores can be from the direct one. docs/tensor-cores.md has the proof.
+#pragma once
+
+#include <cstdint>
+
+#include "weft/core/words.hpp"
+
+namespace weft::detail::tensor {
+
+// A row's "norm" is its squared distance from the centre, summed in float.
+
+inline constexpr index most_dimensions = 8192;
+
+/// Whether the bound covers a row. One with an infinity or NaN fails, as does one whose distances could overflow.
+WEFT_HOST_DEVICE constexpr bool is_tame(float norm) { return norm < 0x1p120F; }
+
+/// The power of two that a row is divided by, which leaves its length from 2^14 to 2^15 unless it is tiny.
+WEFT_HOST_DEVICE WEFT_INLINE float scale_for(float norm) {
+  const int exponent = max_of(static_cast<int>(same_bits<std::uint32_t>(norm) >> 23) - 127, -90);
+  return same_bits<float>(static_cast<std::uint32_t>((exponent >> 1) - 14 + 127) << 23);
+}
+
+/// A row's share of the error. That of a distance is less than the sum of its two rows' shares.
+WEFT_HOST_DEVICE constexpr float error_share(float norm, float scale, int dimensions) {
+  const auto d = static_cast<float>(dimensions);
+  return (0x1.1p-10F + (d + 16) * 0x1p-21F) * (norm + d * 0x1p-23F * scale * scale) + d * 0x1p-122F;
+}
+
+}  // namespace weft::detail::tensor
