@@ -5,8 +5,20 @@ add_library(weft::weft ALIAS weft)
 set_target_properties(weft PROPERTIES POSITION_INDEPENDENT_CODE ON)
 weft_warnings(weft)
 
-file(GLOB sources CONFIGURE_DEPENDS instances/*.cu runtime/*.cpp runtime/${WEFT_BACKEND}/*.cpp files/*.cpp)
-weft_sources(weft ${sources})
+file(GLOB instances CONFIGURE_DEPENDS instances/*.cu)
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp runtime/${WEFT_BACKEND}/*.cpp files/*.cpp)
+if(WEFT_CHECK_ONLY)
+  # nvcc has no precompiled headers, and parsing Thrust is half of each file's time. So make them one file.
+  list(TRANSFORM instances REPLACE ".+" "#include \"\\0\"\n")
+  string(JOIN "" text ${instances})
+  set(instances ${CMAKE_CURRENT_BINARY_DIR}/instances.cu)
+  file(CONFIGURE OUTPUT ${instances} CONTENT "${text}")
+endif()
+weft_sources(weft ${instances} ${sources})
+if(WEFT_BACKEND STREQUAL cpu)
+  target_precompile_headers(weft PRIVATE <weft/weft.hpp>)
+  set_source_files_properties(${sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+endif()
 
 target_include_directories(weft PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

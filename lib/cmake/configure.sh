@@ -15,5 +15,9 @@ configure() {
   if [ "$preset" = cuda ] && [ -n "$architecture" ] && [ -z "${CUDAARCHS:-}" ]; then
     options=("-DCMAKE_CUDA_ARCHITECTURES=${architecture/#90/90a}-real")
   fi
+  # Make does not start on a program until its libraries are built, and so leaves cores idle.
+  if [ ! -e "$build/CMakeCache.txt" ] && [ -z "${CMAKE_GENERATOR:-}" ] && command -v ninja >/dev/null; then
+    options+=(-G Ninja)
+  fi
   cmake -S "$root" --preset "$preset" --log-level=WARNING "${options[@]}" "${@:2}" >/dev/null
 }

@@ -2,16 +2,22 @@
 set(flags -std=c++20
   "-I$<JOIN:$<TARGET_PROPERTY:weft,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
   "-D$<JOIN:$<TARGET_PROPERTY:weft,INTERFACE_COMPILE_DEFINITIONS>,$<SEMICOLON>-D>")
-set(cxx ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} -x c++ -fsyntax-only)
+set(header ${CMAKE_CURRENT_BINARY_DIR}/precompiled.hpp)
+set(cxx ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} -include ${header} -x c++ -fsyntax-only)
 set(optimising_cxx ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} -x c++ -O1 -S -o /dev/null)
 set(nvcc ${CMAKE_CUDA_COMPILER} --extended-lambda --expt-relaxed-constexpr -arch=sm_80 -ptx -o /dev/null)
+
+file(CONFIGURE OUTPUT ${header} CONTENT "#include <weft/weft.hpp>\n")
+add_test(NAME compile_fail.precompile COMMAND_EXPAND_LISTS
+  COMMAND ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} "${flags}" -x c++-header ${header} -o ${header}.gch)
+set_tests_properties(compile_fail.precompile PROPERTIES LABELS compile_fail FIXTURES_SETUP precompiled)
 
 # An empty `words` means that the file must compile.
 function(mistake name compiler words)
   string(TOLOWER compile_fail.${name} test)
   add_test(NAME ${test} COMMAND_EXPAND_LISTS
     COMMAND ${${compiler}} "${flags}" -D${name} ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cu)
-  set_tests_properties(${test} PROPERTIES LABELS compile_fail)
+  set_tests_properties(${test} PROPERTIES LABELS compile_fail FIXTURES_REQUIRED precompiled)
   if(words)
     set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${words}")
   endif()

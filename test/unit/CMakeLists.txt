@@ -8,14 +8,10 @@ target_compile_definitions(test_runner PUBLIC BOOST_PP_VARIADICS=1)  # Boost 1.7
 target_compile_options(test_runner PRIVATE -O0)
 weft_warnings(test_runner)
 
-# Parsing these is a third of a test's build. The cuda build and clang-tidy still find a missing include.
+weft_program_group(any_test <boost/mpl/list.hpp> <boost/test/unit_test.hpp> <random> <weft/weft.hpp>)
+target_link_libraries(any_test PUBLIC test_runner)
 if(WEFT_BACKEND STREQUAL cpu)
-  file(CONFIGURE OUTPUT headers.cpp CONTENT "")
-  add_executable(test_headers ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
-  target_link_libraries(test_headers PRIVATE test_runner)
-  target_compile_options(test_headers PRIVATE -O0)
-  target_precompile_headers(test_headers PRIVATE <boost/test/unit_test.hpp> <random> <weft/weft.hpp>)
-  weft_warnings(test_headers)
+  target_compile_options(any_test PUBLIC -O0)  # These take longer to compile than to run.
 endif()
 
 # One program for each file. Those named gpu_* need the cuda back end, and kernel_* are what ThreadSanitizer runs.
@@ -28,15 +24,11 @@ foreach(file IN LISTS files)
   if(name MATCHES "^gpu_" AND WEFT_BACKEND STREQUAL cpu)
     continue()
   endif()
-  add_executable(test_${name})
-  weft_sources(test_${name} ${file})
-  target_link_libraries(test_${name} PRIVATE test_runner)
-  weft_warnings(test_${name})
-  if(WEFT_BACKEND STREQUAL cpu)
-    target_compile_options(test_${name} PRIVATE -O0)  # These take longer to compile than to run.
-    target_precompile_headers(test_${name} REUSE_FROM test_headers)
-  endif()
+  weft_program(test_${name} any_test ${file})
   add_dependencies(unit_tests test_${name})
+  if(WEFT_CHECK_ONLY)
+    continue()
+  endif()
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES
     SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS unit
@@ -47,5 +39,6 @@ foreach(file IN LISTS files)
   if(name MATCHES "^kernel_")
     add_dependencies(kernel_tests test_${name})
     set_property(TEST ${name} APPEND PROPERTY LABELS kernels)
+    set_tests_properties(${name} PROPERTIES COST 50)  # They take the longest, so they start first.
   endif()
 endforeach()

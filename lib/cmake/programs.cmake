@@ -1,0 +1,36 @@
+# The tests and examples: programs of one file each, built so as to parse and compile as little as will do.
+
+# weft_program_group(<group> <header>...) makes an object library. What it links and the options that it has, if they
+# are PUBLIC, go to each program of the group, and its headers are precompiled for those that the C++ compiler builds.
+function(weft_program_group group)
+  file(CONFIGURE OUTPUT ${group}.cpp CONTENT "")
+  add_library(${group} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${group}.cpp)
+  target_link_libraries(${group} PUBLIC weft::weft)
+  target_precompile_headers(${group} PRIVATE ${ARGN})
+  weft_warnings(${group})
+endfunction()
+
+# weft_program(<target> <group> <file>) adds a program. Under WEFT_CHECK_ONLY no kernel is generated for it. If the cpu
+# back end builds the same .cu file, then nvcc's front end is all that is new, and the target is no executable.
+function(weft_program target group file)
+  cmake_path(GET file FILENAME name)
+  if(WEFT_BACKEND STREQUAL cpu OR NOT name MATCHES "\\.cu$")
+    add_executable(${target})
+    target_precompile_headers(${target} REUSE_FROM ${group})
+  elseif(WEFT_CHECK_ONLY AND NOT name MATCHES "^gpu_")
+    add_library(${target} OBJECT)
+    set_target_properties(${target} PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90a-virtual)
+  else()
+    add_executable(${target})
+  endif()
+  weft_sources(${target} ${file})
+  target_link_libraries(${target} PRIVATE ${group})
+  weft_warnings(${target})
+  weft_skip_kernels_if_checking(${target})
+endfunction()
+
+function(weft_skip_kernels_if_checking target)
+  if(WEFT_CHECK_ONLY)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-fdevice-syntax-only>)
+  endif()
+endfunction()
