@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(weft VERSION 0.1.0 DESCRIPTION "<algorithm> for vectors and matrices on the GPU" LANGUAGES CXX)
+file(READ include/weft/version.hpp version)
+string(REGEX REPLACE ".*_MAJOR ([0-9]+)\n.*_MINOR ([0-9]+)\n.*_PATCH ([0-9]+)\n.*" "\\1.\\2.\\3" version "${version}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/weft/version.hpp)
+project(weft VERSION ${version} DESCRIPTION "<algorithm> for vectors and matrices on the GPU" LANGUAGES CXX)
 
 include(GNUInstallDirs)
 include(lib/cmake/choose_backend.cmake)
@@ -7,6 +10,8 @@ include(lib/cmake/weft_sources.cmake)
 
 option(WEFT_BUILD_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build the examples without the tests, which need Boost" OFF)
+option(WEFT_CUBLAS "Let the cuda back end call cuBLAS" ON)
+option(WEFT_INSTALL "Install Weft with `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_WERROR "Make warnings in Weft's own targets errors" $ENV{WEFT_WERROR})
 option(WEFT_CHECK_ONLY "Look for compile errors as quickly as possible; the cuda programs made cannot be run" OFF)
 mark_as_advanced(WEFT_CHECK_ONLY)

@@ -24,29 +24,32 @@ target_include_directories(weft PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(weft PUBLIC cxx_std_20)
-target_link_libraries(weft PUBLIC weft::toolkit_headers Threads::Threads)
+target_link_libraries(weft PUBLIC weft::toolkit_headers Threads::Threads ${CMAKE_DL_LIBS})
 
 if(WEFT_BACKEND STREQUAL cuda)
   file(GLOB hopper CONFIGURE_DEPENDS hopper/*.cu)
-  target_sources(weft PRIVATE cublas/product.cpp ${hopper})
+  target_sources(weft PRIVATE ${hopper})
+  weft_use_hopper_features(weft)
+  if(WEFT_CHECK_ONLY)
+    # ptxas verifies the PTX of the rest, but finds some misuses of `wgmma` only as it makes machine code.
+    set_source_files_properties(${hopper} PROPERTIES COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
+  endif()
   target_compile_definitions(weft PUBLIC WEFT_BACKEND_CUDA)
   # CMake 3.25 drops CMAKE_CUDA_STANDARD 20, hence the flag. The other two let kernels call lambdas and std:: functors.
   target_compile_options(weft PUBLIC
     "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>")
-  target_link_libraries(weft PUBLIC CUDA::cudart_static PRIVATE CUDA::cublas)
+  target_link_libraries(weft PUBLIC CUDA::cudart_static)
+  if(WEFT_CUBLAS)
+    target_sources(weft PRIVATE cublas/product.cpp)
+    target_link_libraries(weft PRIVATE CUDA::cublas)
+  else()
+    target_sources(weft PRIVATE cublas/absent.cpp)
+  endif()
 else()
   target_compile_definitions(weft PUBLIC WEFT_BACKEND_CPU THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
   target_link_libraries(weft PUBLIC OpenMP::OpenMP_CXX)
 endif()
 
-include(CMakePackageConfigHelpers)
-set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
-configure_file(cmake/weftConfig.cmake.in weftConfig.cmake @ONLY)
-write_basic_package_version_file(weftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(TARGETS weft EXPORT weftTargets)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/weft TYPE INCLUDE)
-install(EXPORT weftTargets NAMESPACE weft:: DESTINATION ${package_dir})
-install(FILES
-  ${CMAKE_CURRENT_BINARY_DIR}/weftConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/weftConfigVersion.cmake
-  cmake/dependencies.cmake cmake/weft_sources.cmake
-  DESTINATION ${package_dir})
+if(WEFT_INSTALL)
+  include(cmake/install.cmake)
+endif()

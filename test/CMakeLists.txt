@@ -1,15 +1,20 @@
 add_subdirectory(unit)
+add_subdirectory(files)
 add_subdirectory(compile_fail)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/interop/CMakeLists.txt)
   add_subdirectory(interop)
 endif()
-if(WEFT_BACKEND STREQUAL cuda)
+if(WEFT_BACKEND STREQUAL cuda AND WEFT_CUBLAS)
   add_subdirectory(bench)
 endif()
 
-# Installs the library, and builds and runs a separate project against that copy. A sanitized library needs its flags.
-add_test(NAME consumer COMMAND ${CMAKE_COMMAND}
-  -DWEFT_BUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/consumer
-  -DCXX=${CMAKE_CXX_COMPILER} "-DCXX_FLAGS=${CMAKE_CXX_FLAGS}" -DNVCC=${CMAKE_CUDA_COMPILER}
-  -P ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.cmake)
-set_tests_properties(consumer PROPERTIES SKIP_REGULAR_EXPRESSION "built, but not run" COST 100)
+# A separate project, for each way of getting Weft.
+foreach(way installed archive configured rebuilt)
+  add_test(NAME consumer.${way} COMMAND ${CMAKE_COMMAND} -DWAY=${way}
+    -DWEFT_SOURCE=${PROJECT_SOURCE_DIR} -DWEFT_BUILD=${PROJECT_BINARY_DIR} -DVERSION=${PROJECT_VERSION}
+    -DBACKEND=${WEFT_BACKEND} "-DARCHITECTURES=${CMAKE_CUDA_ARCHITECTURES}"
+    -DHAS_CUBLAS=$<AND:$<STREQUAL:${WEFT_BACKEND},cuda>,$<BOOL:${WEFT_CUBLAS}>>
+    -DGENERATOR=${CMAKE_GENERATOR} -DCXX=${CMAKE_CXX_COMPILER} "-DCXX_FLAGS=${CMAKE_CXX_FLAGS}"
+    -DNVCC=${CMAKE_CUDA_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.cmake)
+  set_tests_properties(consumer.${way} PROPERTIES LABELS consumer SKIP_REGULAR_EXPRESSION "Skipped: " COST 100)
+endforeach()

@@ -29,10 +29,14 @@ foreach(file IN LISTS files)
   if(WEFT_CHECK_ONLY)
     continue()
   endif()
+  set(data ${WEFT_TEST_DATA})
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT name MATCHES "^files_")
+    set(data "")  # Computing on real inputs takes minutes there, and reaches no code that the small ones do not.
+  endif()
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES
     SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS unit
-    ENVIRONMENT "WEFT_TEST_DATA=${WEFT_TEST_DATA};NVIDIA_TF32_OVERRIDE=1;OMP_WAIT_POLICY=passive")
+    ENVIRONMENT "WEFT_TEST_DATA=${data};NVIDIA_TF32_OVERRIDE=1;OMP_WAIT_POLICY=passive")
   if(name MATCHES "^gpu_(sizes|lines|tensor)$")
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK most_of_the_memory)
   endif()
