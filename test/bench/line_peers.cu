@@ -14,6 +14,7 @@
 #include <cub/device/device_segmented_sort.cuh>
 #include <new>
 
+#include "blas.hpp"
 #include "weft/core/cuda_check.hpp"
 
 namespace bench {
@@ -120,6 +121,12 @@ void line_peers::outer_sum(const float* a, const float* b, float* out) const {
 
 void line_peers::transpose(float* out) const {
   thrust::transform(thrust::cuda::par_nosync, counter(), counter() + rows * cols, out, column_major{x, rows, cols});
+}
+
+void line_peers::geam_transpose(float* out) const {
+  const float one = 1;
+  const float zero = 0;
+  cublasSgeam(blas_handle(), CUBLAS_OP_T, CUBLAS_OP_N, rows, cols, &one, x, cols, &zero, out, rows, out, rows);
 }
 
 namespace thrust_calls {

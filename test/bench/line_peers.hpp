@@ -1,4 +1,4 @@
-// Row and column algorithms as Thrust and CUB users write them, on a dense row-major matrix of floats.
+// Row and column algorithms as Thrust, CUB and cuBLAS users write them, on a dense row-major matrix of floats.
 #pragma once
 
 #include <cstddef>
@@ -22,6 +22,7 @@ struct line_peers {
   void doubled(float* out) const;
   void outer_sum(const float* a, const float* b, float* out) const;
   void transpose(float* out) const;
+  void geam_transpose(float* out) const;
 };
 
 /// Thrust's calls on a whole vector, with its default settings.

@@ -1,5 +1,5 @@
 // The row and column algorithms under `automatic`, on 2^28 elements in each of several widths, beside a copy and the
-// Thrust and CUB peers. The last line of each result is checked, and all of an elementwise one.
+// Thrust, CUB and cuBLAS peers. The last line of each result is checked, and all of an elementwise one.
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -32,8 +32,8 @@ class results {
   }
 
   void print() const {
-    std::printf(
-        "Milliseconds, %% of copy rate, and the best of Thrust and CUB over Weft; the mean leaves out 1001\n%22s", "");
+    std::printf("Milliseconds, %% of copy rate, and the best of the peers over Weft; the mean leaves out 1001\n%22s",
+                "");
     for (const index width : widths) std::printf("|%15lld", static_cast<long long>(width));
     std::printf("| mean\n");
     for (const std::string& job : jobs_) {
@@ -129,6 +129,7 @@ class heat {
       doubling.push_back({"Thrust", [&] { peers().doubled(out.data()); }});
       adding.push_back({"Thrust", [&] { peers().outer_sum(a.data(), b.data(), out.data()); }});
       turning.push_back({"Thrust", [&] { peers().transpose(out.data()); }});
+      turning.push_back({"cuBLAS", [&] { peers().geam_transpose(out.data()); }});
     }
     run("transform", 2 * size(x_), doubling, [&] { return is_doubled(got, all); });
     run("outer sum", size(a) + size(b) + size(out), adding,

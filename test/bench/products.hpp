@@ -1,13 +1,12 @@
 // One product to be timed: its operands, its contenders, and the check of what they leave.
 #pragma once
 
-#include <cublas_v2.h>
-
 #include <algorithm>
 #include <cmath>
 #include <string>
 
 #include "bench.hpp"
+#include "blas.hpp"
 #include "random.hpp"
 #include "weft/algorithms/matmul.hpp"
 #include "weft/containers/borrowed.hpp"
@@ -32,15 +31,6 @@ struct shape {
 };
 
 inline shape cube(index n) { return {n, n, n}; }
-
-inline cublasHandle_t blas_handle() {
-  static cublasHandle_t handle = [] {
-    cublasHandle_t made = nullptr;
-    cublasCreate(&made);
-    return made;
-  }();
-  return handle;
-}
 
 /// Whether `got` is the product of a row and a column over a semiring, by a plain loop.
 template <class T, class C>

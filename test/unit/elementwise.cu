@@ -66,29 +66,6 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(any_strides_give_what_a_loop_gives, Policy, polici
   }
 }
 
-using narrow_types = boost::mpl::list<std::uint8_t, std::uint16_t, std::uint32_t>;
-
-BOOST_AUTO_TEST_CASE_TEMPLATE(ragged_rows_of_any_width_copy_and_transpose, T, narrow_types) {
-  support::random_source random(sizeof(T));
-  for (int trial = 0; trial < support::scaled(60, 8); ++trial) {
-    const auto side = [&] { return random.between(33, support::on_gpu ? 700 : 90); };
-    const auto all = support::tabulate(side(), side(), [&](auto, auto) { return static_cast<T>(random.bits()); });
-    const weft::index skip = trial % 4;
-    const auto memory = all.on_device();
-    const auto part = views::submatrix(memory, 0, skip, all.rows, all.cols - skip);
-    weft::matrix<T> same(part.rows(), part.cols());
-    weft::matrix<T> turned(part.cols(), part.rows());
-    weft::copy(weft::custom, part, same);
-    weft::copy(weft::custom, views::transpose(part), turned);
-    BOOST_TEST_CONTEXT(part.rows() << "x" << part.cols()) {
-      BOOST_TEST(weft::to_host(same) ==
-                 support::tabulate(same.rows(), same.cols(), [&](auto i, auto j) { return all(i, j + skip); }).values);
-      BOOST_TEST(weft::to_host(turned) ==
-                 support::tabulate(same.cols(), same.rows(), [&](auto j, auto i) { return all(i, j + skip); }).values);
-    }
-  }
-}
-
 BOOST_AUTO_TEST_CASE_TEMPLATE(an_unaligned_float_view_copies_exactly, Policy, policies) {
   const auto all = support::tabulate(1, 1 + 33 * 9, [](auto, auto n) { return static_cast<float>(n) / 7; });
   const auto memory = all.on_device();

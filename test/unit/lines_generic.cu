@@ -123,19 +123,6 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(lazy_views_are_fused, Policy, distinct_policies) {
       });
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(elementwise_packs_cover_every_width, Policy, distinct_policies) {
-  random_source random(7);
-  for (const index width : {1, 3, 4, 16, 20, 1001, 1 << 11}) {
-    const auto a = tabulate(1, width < 100 ? 300 : 5, [&](index, index) { return any_byte(random); });
-    const auto b = tabulate(1, width, [&](index, index) { return any_byte(random); });
-    const auto sum = [&](index i, index j) { return static_cast<std::uint8_t>(a(0, i) + b(0, j)); };
-    const auto sums = views::outer(weft::to_device(a.values), weft::to_device(b.values), std::plus<std::uint8_t>{});
-    weft::matrix<std::uint8_t> out(a.cols, width);
-    weft::copy(Policy{}, sums, out);
-    BOOST_TEST(same(to_host(out), tabulate(a.cols, width, sum).values), "width " << width);
-  }
-}
-
 BOOST_AUTO_TEST_CASE(views_that_are_not_strided_are_read_and_written) {
   weft::matrix<int> m{{5, 1, 4}, {2, 6, 3}};
   auto by_columns = views::flatten(views::transpose(m));

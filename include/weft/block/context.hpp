@@ -4,6 +4,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "weft/block/opaque.hpp"
 #include "weft/block/tile.hpp"
 #include "weft/core/numbers.hpp"
 
@@ -39,20 +40,14 @@ WEFT_DEVICE WEFT_INLINE void run_body(const Body& body, Block& block, shared_t<B
   }
 }
 
-/// `x`, hidden from the optimiser, which would keep a rare path's addresses in registers all through the main loop.
-WEFT_DEVICE WEFT_INLINE int recomputed(int x) {
-#ifdef __CUDA_ARCH__
-  asm volatile("" : "+r"(x));
-#endif
-  return x;
-}
-
 /// Copies N values in one access. Both addresses must be multiples of their size.
 template <int N, class T>
 WEFT_DEVICE WEFT_INLINE void copy_aligned(T* to, const T* from) {
   constexpr std::size_t bytes = N * sizeof(T);
-  if constexpr (N == 1) {
+  if constexpr (N == 1 && (on_gpu || !std::is_arithmetic_v<T>)) {
     *to = *from;
+  } else if constexpr (N == 1) {
+    std::memcpy(to, from, bytes);  // The word may stand for several smaller values.
   } else {
     static_assert(bytes == 2 || bytes == 4 || bytes == 8 || bytes == 16, "weft: one access moves 2, 4, 8 or 16 bytes");
     struct alignas(bytes) packet {

@@ -46,6 +46,7 @@ constexpr number_type number_type_of() {
 /// Throws io_error if the file is broken, is larger than memory, or has a value that T cannot hold.
 template <class T>
 [[nodiscard]] matrix<T> load(const std::string& path, T absent = T{}) {
+  const detail::named_range marked("load");
   const auto host = detail::read_file(
       path, {.type = detail::number_type_of<T>(), .absent = &absent, .device_capacity = detail::memory_capacity()});
   matrix<T> result(host.rows, host.cols, uninitialized);
@@ -59,6 +60,7 @@ template <operand X>
 void save(const std::string& path, const X& x) {
   using element = value_t<X>;
   constexpr auto type = detail::number_type_of<element>();
+  const detail::named_range marked("save");
   const auto [rows, cols, rank] = detail::extent_of(x);
   const detail::host_buffer<element> host(rows * cols);
   detail::download_elements(x, host.begin());

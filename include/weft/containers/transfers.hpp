@@ -19,6 +19,7 @@ using host_value_t = std::iter_value_t<decltype(std::begin(std::declval<Range&>(
 template <class Range, class Make>
 auto upload_range(Range& range, const Make& make) {
   using T = host_value_t<Range>;
+  const named_range marked("to_device");
   if constexpr (std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range>) {
     const auto count = static_cast<std::size_t>(std::ranges::size(range));
     auto result = make(static_cast<index>(count));
@@ -78,6 +79,7 @@ auto to_device(Range&& range, index rows, index cols) {
 template <operand X>
 std::vector<value_t<X>> to_host(const X& x) {
   using T = value_t<X>;
+  const detail::named_range marked("to_host");
   const index size = detail::extent_of(x).size();
   if constexpr (std::is_same_v<T, bool> || !std::is_default_constructible_v<T>) {
     const detail::host_buffer<T> values(size);

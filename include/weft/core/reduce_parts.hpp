@@ -3,6 +3,7 @@
 // A fold turns a line into a `sum`, and needs no identity. One thread takes a run of at most `longest_run` neighbours:
 // `open(first)` gives a state, `add(state, x, k)` takes in element k of the run, and `close(state, count, position)`
 // gives the sum of the run that began at `position`. `merge(x, y)` joins sums, in the line's order unless `commutes`.
+// For speed a fold may also have `add_all<N>(state, xs, k)`, and `add_bytes<T>(state, word)` if zeros change nothing.
 #pragma once
 
 #include <string>
@@ -12,6 +13,7 @@
 #include "weft/core/errors.hpp"
 #include "weft/core/functors.hpp"
 #include "weft/core/jobs.hpp"
+#include "weft/core/packed.hpp"
 
 namespace weft::detail {
 
@@ -100,8 +102,14 @@ struct operator_fold {
 
   /// N add()s as a tree, whose steps do not wait for each other, and in which a float sum gathers less error.
   template <int N, class State, class T>
-  WEFT_DEVICE WEFT_INLINE void add_all(State& s, const T* x) const {
+  WEFT_DEVICE WEFT_INLINE void add_all(State& s, const T* x, int /*k*/ = 0) const {
     s = join(s, tree<N, State>(x));
+  }
+
+  template <class T>
+    requires std::same_as<Op, plus> && std::is_arithmetic_v<Sum>
+  WEFT_DEVICE WEFT_INLINE void add_bytes(int& s, std::uint32_t four) const {
+    s = add_dot<T>(s, four, four_ones);
   }
 
   template <class State>

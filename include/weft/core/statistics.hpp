@@ -69,6 +69,17 @@ struct extreme_fold {
     }
   }
 
+  /// N add()s, with one multiply-add for each element.
+  template <int N>
+    requires small_integer<T>
+  WEFT_DEVICE WEFT_INLINE void add_all(state& s, const T* x, int k) const {
+    const int factor = greatest ? -longest_run : longest_run;
+    int least = x[0] * factor;
+    WEFT_UNROLL
+    for (int j = 1; j < N; ++j) least = min_of(least, x[j] * factor + j);
+    s = min_of(s, least + open(T{}) + k);
+  }
+
   WEFT_DEVICE WEFT_INLINE sum close(const state& s, int /*count*/, index position) const {
     if constexpr (small_integer<T>) {
       const int k = s & (longest_run - 1);
@@ -120,9 +131,10 @@ struct variance_fold {
     Real variance;
     Real count;
   };
-  /// The sums of a run of bytes are exact in an int.
-  using term = std::conditional_t<std::integral<T> && sizeof(T) == 1, int, Real>;
-  using run_origin = std::conditional_t<std::same_as<term, int>, int, origin_type>;
+  /// The sums of a run of bytes are exact in an int, so its origin is taken off once, as it closes.
+  static constexpr bool exact = std::integral<T> && sizeof(T) == 1;
+  using term = std::conditional_t<exact, int, Real>;
+  using run_origin = std::conditional_t<exact, int, origin_type>;
   struct state {
     run_origin origin;
     term distances;
@@ -144,17 +156,27 @@ struct variance_fold {
 
   WEFT_DEVICE WEFT_INLINE state open(const T& first) const {
     const auto origin = convert<run_origin>(first);
-    const term none = distance(origin, origin);  // NaN if the element is not finite.
-    return {origin, none, none};
+    const term d = distance(origin, exact ? 0 : origin);  // NaN if the element is not finite.
+    return {origin, d, d * d};
   }
 
   WEFT_DEVICE WEFT_INLINE void add(state& s, const T& x, int /*k*/) const {
-    const term d = distance(convert<run_origin>(x), s.origin);
+    const term d = distance(convert<run_origin>(x), exact ? 0 : s.origin);
     s.distances += d;
     s.squares += d * d;
   }
 
-  WEFT_DEVICE WEFT_INLINE sum close(const state& s, int count, index /*position*/) const {
+  template <class Byte>
+  WEFT_DEVICE WEFT_INLINE void add_bytes(state& s, std::uint32_t four) const {
+    s.distances = add_dot<Byte>(s.distances, four, four_ones);
+    s.squares = add_dot<Byte>(s.squares, four, four);
+  }
+
+  WEFT_DEVICE WEFT_INLINE sum close(state s, int count, index /*position*/) const {
+    if constexpr (exact) {
+      s.squares -= s.origin * (2 * s.distances - count * s.origin);
+      s.distances -= count * s.origin;
+    }
     const Real share = reciprocal(static_cast<Real>(count));
     const Real mean = static_cast<Real>(s.distances) * share;
     const Real mean_square = static_cast<Real>(s.squares) * share;

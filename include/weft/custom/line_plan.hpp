@@ -82,8 +82,8 @@ struct line_plan {
   WEFT_DEVICE WEFT_INLINE window window_at(const assignment& work, int done) const {
     const int length = length_at(work, done);
     return {across ? work.begin + done : work.first_line, across ? work.first_line : work.begin + done,
-            settled(across ? length : work.lines), settled(across ? work.lines : length),
-            settled(across ? line_bits : position_bits)};
+            settled(across ? length : work.lines),        settled(across ? work.lines : length),
+            settled(across ? line_bits : position_bits),  oriented(shape, across)};
   }
 
   /// Where in shared memory the run at `place` starts.
@@ -107,6 +107,9 @@ struct across_bytes {
   std::size_t bytes;
 };
 
+/// What serves best where there are enough lines.
+inline constexpr across_bytes usual_across{on_gpu ? 256 : 32};
+
 /// A plan with one tile to a piece. A line that runs along memory gets tiles of 2^`along_bits` positions, or more if
 /// there are too few lines to fill those.
 template <class Size>
@@ -120,8 +123,8 @@ line_plan plan_lines(extent shape, bool across, int along_bits, across_bytes wid
   const int position_bits = std::clamp(min_of(wanted, whole_line), across ? 0 : least_width_bits,
                                        Size::bits - (across ? least_width_bits : 0));
   const int line_bits = Size::bits - position_bits;
-  const padding pad =
-      across ? padding_for<value>(Size::each << line_bits, 1 << line_bits) : padding_for<value>(Size::each, 1);
+  const padding pad = across ? padding_for<value>(Size::each << line_bits, 1 << line_bits)
+                             : (per_16_bytes<value> > 1 ? swizzled<value> : padding_for<value>(Size::each, 1));
   const line_plan plan{shape, across, line_bits, position_bits, min_of(each_bits, position_bits), pad, 0, 0};
   return plan.cut_every(plan.tile_length());
 }

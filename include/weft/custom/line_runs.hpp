@@ -22,32 +22,26 @@ class staged_run {
   /// Calls `f(line)` with this as the run of each of the thread's lines in turn.
   template <class Block, class F>
   WEFT_DEVICE WEFT_INLINE void for_each_line(Block& /*block*/, const line_plan& plan, int first, int end, const F& f) {
-    const int distance = settled(plan.start_of({Block::threads, 0}));
     WEFT_ROLLED
-    for (int line = first; line < end; line += Block::threads, start_ += distance) f(line);
+    for (int line = first; line < end; line += Block::threads, start_ = plan.start_of({line, 0})) f(line);
   }
 
   /// The fold of a run that starts at `position` of its line. It is quickest if the size is a multiple of Batch.
   template <int Batch, class Block, class Fold>
   WEFT_DEVICE WEFT_INLINE typename Fold::sum fold(Block& block, const Fold& f, index position = 0) const {
-    int k = size_ >= Batch ? Batch : 1;
-    const auto first_batch = [&] {
-      slots<T, Batch> x;
-      read(block, 0, x);
-      auto opened = f.open(x[0]);
-      add<1>(f, opened, x, 0);
-      return opened;
-    };
-    auto state = k == Batch ? first_batch() : f.open(element(0));
-    WEFT_ROLLED
-    for (; k + Batch <= size_; k += Batch) {
-      slots<T, Batch> x;
-      read(block, k, x);
-      add<0>(f, state, x, k);
+    // Small elements leave few instructions for each, so their usual layouts have loops of their own.
+    if constexpr (sizeof(T) <= 2) {
+      using pack = packed<T, min_of(Batch, per_16_bytes<T>)>;
+      constexpr int usual_step = usual_across.bytes / sizeof(T);
+      if (step_ == 1) return fold_batches<pack>(f, position, [&](int k, pack& x) { x.load(block, &along(k)); });
+      if (Batch > 4 && step_ == usual_step) {
+        return fold_batches<slots<T, Batch>>(f, position,
+                                             [&](int k, slots<T, Batch>& x) { read_across(k, usual_step, x); });
+      }
+      return fold_batches<slots<T, Batch>>(f, position, [&](int k, slots<T, Batch>& x) { read_across(k, step_, x); });
+    } else {
+      return fold_batches<slots<T, Batch>>(f, position, [&](int k, slots<T, Batch>& x) { read(block, k, x); });
     }
-    WEFT_ROLLED
-    for (; k < size_; ++k) f.add(state, element(k), k);
-    return f.close(state, size_, position);
   }
 
   /// Calls `change(element)` on each element in order.
@@ -61,17 +55,49 @@ class staged_run {
   }
 
  private:
-  WEFT_DEVICE WEFT_INLINE T& element(int k) const { return staged_[start_ + k * step_]; }
+  static constexpr bool swizzles = per_16_bytes<T> > 1;
+
+  WEFT_DEVICE WEFT_INLINE T& along(int k) const { return staged_[start_ ^ k]; }
+  WEFT_DEVICE WEFT_INLINE T& across(int k, int step) const { return staged_[start_ + k * step]; }
+  WEFT_DEVICE WEFT_INLINE T& element(int k) const { return swizzles && step_ == 1 ? along(k) : across(k, step_); }
+
+  template <class Values, class Fold, class Read>
+  WEFT_DEVICE WEFT_INLINE typename Fold::sum fold_batches(const Fold& f, index position, const Read& read_batch) const {
+    constexpr int batch = sizeof(Values) / sizeof(T);
+    int k = size_ >= batch ? batch : 1;
+    const auto first_batch = [&] {
+      Values x;
+      read_batch(0, x);
+      auto opened = f.open(x[0]);
+      add<1, batch>(f, opened, x, 0);
+      return opened;
+    };
+    auto state = k == batch ? first_batch() : f.open(element(0));
+    WEFT_ROLLED
+    for (; k + batch <= size_; k += batch) {
+      Values x;
+      read_batch(k, x);
+      add<0, batch>(f, state, x, k);
+    }
+    WEFT_ROLLED
+    for (; k < size_; ++k) f.add(state, element(k), k);
+    return f.close(state, size_, position);
+  }
+
+  template <int N>
+  WEFT_DEVICE WEFT_INLINE void read_across(int k, int step, slots<T, N>& x) const {
+    WEFT_UNROLL
+    for (int j = 0; j < N; ++j) x[j] = across(k + j, step);
+  }
 
   template <int N, class Block>
   WEFT_DEVICE WEFT_INLINE void read(Block& block, int k, slots<T, N>& x) const {
     constexpr int pack = min_of(N, per_16_bytes<T>);
-    if (pack > 1 && step_ == 1) {
+    if (swizzles && step_ == 1) {
       WEFT_UNROLL
-      for (int j = 0; j < N; j += pack) block.template load_wide<T, pack>(&x[j], staged_ + start_ + k + j);
+      for (int j = 0; j < N; j += pack) block.template load_wide<T, pack>(&x[j], &along(k + j));
     } else {
-      WEFT_UNROLL
-      for (int j = 0; j < N; ++j) x[j] = element(k + j);
+      read_across(k, step_, x);
     }
   }
 
@@ -84,24 +110,34 @@ class staged_run {
       read(block, k, x);
       WEFT_UNROLL
       for (int j = 0; j < N; ++j) change(x[j]);
-      if (pack > 1 && step_ == 1) {
+      if (swizzles && step_ == 1) {
         WEFT_UNROLL
-        for (int j = 0; j < N; j += pack) block.template store_wide<T, pack>(staged_ + start_ + k + j, &x[j]);
+        for (int j = 0; j < N; j += pack) block.template store_wide<T, pack>(&along(k + j), &x[j]);
       } else {
         WEFT_UNROLL
-        for (int j = 0; j < N; ++j) element(k + j) = x[j];
+        for (int j = 0; j < N; ++j) across(k + j, step_) = x[j];
       }
     }
   }
 
-  /// Adds the elements of a batch from First on. The batch starts at element `k` of the run.
-  template <int First, class Fold, class State, int N>
-  WEFT_DEVICE WEFT_INLINE static void add(const Fold& f, State& state, const slots<T, N>& x, int k) {
-    if constexpr (requires { f.template add_all<N - First>(state, x.values); }) {
-      f.template add_all<N - First>(state, x.values + First);
-    } else {
+  /// Adds the elements of a batch of N from First on. The batch starts at element `k` of the run.
+  template <int First, int N, class Fold, class State, class Values>
+  WEFT_DEVICE WEFT_INLINE static void add(const Fold& f, State& state, const Values& x, int k) {
+    if constexpr (std::integral<T> && sizeof(T) == 1 && std::same_as<Values, packed<T, N>> &&
+                  requires { f.template add_bytes<T>(state, 0U); }) {
       WEFT_UNROLL
-      for (int j = First; j < N; ++j) f.add(state, x[j], k + j);
+      for (int u = 0; u < Values::size; ++u)
+        f.template add_bytes<T>(state, u == 0 ? x.units[0] >> 8 * First : x.units[u]);
+    } else {
+      slots<T, N - First> rest;
+      WEFT_UNROLL
+      for (int j = First; j < N; ++j) rest[j - First] = x[j];
+      if constexpr (requires { f.template add_all<N - First>(state, rest.values, k); }) {
+        f.template add_all<N - First>(state, rest.values, k + First);
+      } else {
+        WEFT_UNROLL
+        for (int j = First; j < N; ++j) f.add(state, rest[j - First], k + j);
+      }
     }
   }
 

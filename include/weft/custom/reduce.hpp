@@ -12,9 +12,8 @@ namespace fold_tuning {
 inline constexpr int along_tiles_bits = 2;
 /// ...but not by reading less than this many bytes together.
 inline constexpr std::size_t least_along_bytes = on_gpu ? 512 : 64;
-inline constexpr across_bytes wide{on_gpu ? 256 : 32};
 /// More tiles to a piece would leave the last blocks running alone for longer, and let a float sum drift.
-inline constexpr index most_tiles = 8;
+inline constexpr index most_tiles = 4;
 /// Lines are cut until each multiprocessor has this many blocks.
 inline constexpr index blocks_each = on_gpu ? 16 : 1;
 }  // namespace fold_tuning
@@ -92,7 +91,7 @@ line_plan plan_fold(const From& from, extent shape) {
   using value = typename From::value_type;
   constexpr int least_bits = bits_for(static_cast<index>(least_along_bytes / sizeof(value)));
   const int along_bits = max_of(bits_for(shape.cols) - along_tiles_bits, least_bits);
-  return plan_lines<usual_size<value>>(shape, runs_down(from, shape), along_bits, wide);
+  return plan_lines<usual_size<value>>(shape, runs_down(from, shape), along_bits, usual_across);
 }
 
 /// A sum for each piece of each line, laid out so that neighbouring threads write neighbours.

@@ -9,13 +9,14 @@
 namespace weft::detail {
 
 namespace scan_tuning {
-inline constexpr across_bytes wide{on_gpu ? 256 : 32};
-/// For when `wide` would leave too few blocks.
+/// For when `usual_across` would leave too few blocks.
 inline constexpr across_bytes narrow{on_gpu ? 128 : 16};
 /// With fewer blocks than this for each multiprocessor, cutting the lines pays for the second read.
 inline constexpr index least_blocks_each = on_gpu ? 3 : 1;
 /// A line of up to this many tiles takes less time than the two further launches.
 inline constexpr index never_cut = on_gpu ? 4 : 2;
+/// The most that a piece of a cut line has.
+inline constexpr index most_tiles = 8;
 /// Carried any further, a float total would drift.
 inline constexpr index most_uncut = 256;
 }  // namespace scan_tuning
@@ -84,7 +85,7 @@ line_plan plan_scan(extent shape, bool across) {
   using namespace scan_tuning;
   using size = usual_size<Sum>;
   const index card = multiprocessors();
-  line_plan plan = plan_lines<size>(shape, across, size::bits, wide);
+  line_plan plan = plan_lines<size>(shape, across, size::bits, usual_across);
   if (plan.line_groups() < 4 * least_blocks_each * card) {
     const line_plan more_blocks = plan_lines<size>(shape, across, size::bits, narrow);
     if (more_blocks.line_groups() >= least_blocks_each * card) plan = more_blocks;
@@ -94,7 +95,7 @@ line_plan plan_scan(extent shape, bool across) {
     return plan.cut_every(shape.cols);
   }
   const index fair_share = tiles * plan.line_groups() / (card * fold_tuning::blocks_each);
-  const auto each = std::bit_floor(static_cast<unsigned>(std::clamp<index>(fair_share, 1, fold_tuning::most_tiles)));
+  const auto each = std::bit_floor(static_cast<unsigned>(std::clamp<index>(fair_share, 1, most_tiles)));
   return plan.cut_every(index{each} * plan.tile_length());
 }
 
