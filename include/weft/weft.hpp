@@ -26,6 +26,7 @@
 #include "weft/containers/vector.hpp"
 #include "weft/core/device.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/version.hpp"
 #include "weft/views/diagonal.hpp"
 #include "weft/views/gather.hpp"
 #include "weft/views/generate.hpp"
