@@ -7,7 +7,8 @@ set(cxx ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} -include ${header} -x c++ -fsy
 set(optimising_cxx ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} -x c++ -O1 -S -o /dev/null)
 set(nvcc ${CMAKE_CUDA_COMPILER} --extended-lambda --expt-relaxed-constexpr -arch=sm_80 -ptx -o /dev/null)
 
-file(CONFIGURE OUTPUT ${header} CONTENT "#include <weft/weft.hpp>\n")
+# The cuda back end has too few such tests to repay a precompiled header, so there it is empty.
+file(CONFIGURE OUTPUT ${header} CONTENT "#ifdef WEFT_BACKEND_CPU\n#include <weft/weft.hpp>\n#endif\n")
 add_test(NAME compile_fail.precompile COMMAND_EXPAND_LISTS
   COMMAND ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} "${flags}" -x c++-header ${header} -o ${header}.gch)
 set_tests_properties(compile_fail.precompile PROPERTIES LABELS compile_fail FIXTURES_SETUP precompiled)
@@ -34,6 +35,8 @@ if(WEFT_BACKEND STREQUAL cpu)
   mistake(FUNCTION_POINTER cxx "wrap it in a lambda")
   mistake(NUMBER_TO_STRUCT cxx "only a struct.s first member")
   mistake(MODULAR_FLOATS cxx "modular needs integer elements")
+  mistake(NO_CLOSURE cxx "this semiring has no closure")
+  mistake(POWER_WITHOUT_ONE cxx "needs the semiring.s one")
   mistake(WRONG_THREAD_COUNT cxx "as many threads as the block has")
   mistake(TILE_TOO_LARGE cxx "use smaller tiles")
   mistake(CONSTANT_TILE_INDEX cxx "this constant index is out of range")

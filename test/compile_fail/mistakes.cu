@@ -1,9 +1,12 @@
 // Mistakes that must not compile. CMakeLists.txt switches each on in turn, and names the words its error must hold.
+#include <functional>
 #include <vector>
 
+#include "weft/algorithms/closure.hpp"
 #include "weft/algorithms/copy.hpp"
 #include "weft/algorithms/for_each_block.hpp"
 #include "weft/algorithms/matmul.hpp"
+#include "weft/algorithms/matrix_power.hpp"
 #include "weft/algorithms/reduce.hpp"
 #include "weft/algorithms/transform.hpp"
 #include "weft/views/operators.hpp"
@@ -63,6 +66,10 @@ void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vec
   weft::vector<range> ranges(v);
 #elif defined(MODULAR_FLOATS)
   (void)weft::matmul(m, m, weft::modular{7});
+#elif defined(NO_CLOSURE)
+  (void)weft::closure(m, weft::plus_times{});
+#elif defined(POWER_WITHOUT_ONE)
+  (void)weft::matrix_power(m, 2, weft::semiring{std::plus{}, std::multiplies{}, 0.0F});
 #elif defined(WRONG_THREAD_COUNT)
   weft::for_each_block(weft::blocks<64>(1), kernel{});
 #elif defined(LAMBDA_WITHOUT_NVCC)

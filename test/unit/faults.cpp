@@ -71,6 +71,8 @@ auto corner(M& m, index height, index width) {
   return views::submatrix(m, 0, 0, height, width);
 }
 
+auto distances(const weft::matrix<float>& m) { return views::pairwise(m, m, weft::squared_l2{}); }
+
 template <class Policy>
 struct algorithm {
   const char* name;
@@ -103,6 +105,12 @@ const algorithm<P> algorithms[] = {
   {"matmul, long k", [](P p, operands& x) { weft::matmul(p, x.wide, views::transpose(x.wide), corner(x.wide, 2, 2)); }},
   {"matmul by a vector", [](P p, operands& x) { weft::matmul(p, x.ints, views::row(x.ints, 0), views::col(x.ints, 0)); }},
   {"matmul_add", [](P p, operands& x) { weft::matmul_add(p, x.ints, x.ints, x.ints, weft::min_plus{}); }},
+  {"closure", [](P p, operands& x) { weft::closure(p, x.ints, x.ints, weft::min_plus{}); }},
+  {"matrix_power", [](P p, operands& x) { weft::matrix_power(p, x.ints, x.ints, 3); }},
+  {"a stored pairwise", [](P p, operands& x) { weft::copy(p, distances(x.reals), x.reals); }},
+  {"argmin of pairwise", [](P p, operands& x) { weft::argmin(p, rows(distances(x.reals)), views::row(x.ints, 0)); }},
+  {"top_k of pairwise", [](P p, operands& x) { x.reals = weft::top_k(p, rows(distances(x.reals)), 3).values; }},
+  {"reduce of product", [](P p, operands& x) { weft::fill(x.positions, weft::reduce(p, views::product(x.ints, x.ints))); }},
 };
 // clang-format on
 
