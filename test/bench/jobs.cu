@@ -52,6 +52,7 @@ void report(const char* job, const point_sets& points, const std::vector<contend
     std::printf(" | %s %.4g%s", field[n].name.c_str(), times[n].ms, times[n].right ? "" : " WRONG");
   }
   std::printf(" ms\n");
+  std::fflush(stdout);
 }
 
 void neighbours(const char* job, index m, index n, index k, index keep) {
@@ -76,7 +77,7 @@ void neighbours(const char* job, index m, index n, index k, index keep) {
 }
 
 struct gaussian {
-  __device__ float operator()(float d) const { return std::exp(-8 * d); }
+  WEFT_HOST_DEVICE float operator()(float d) const { return std::exp(-8 * d); }
 };
 
 struct measured_resource final : weft::memory_resource {

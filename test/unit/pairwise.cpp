@@ -93,6 +93,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(distances_are_exact_far_from_the_origin, Policy, p
   CHECK_ELEMENTS(weft::argmin(Policy{}, rows(views::pairwise(x, x, squared_l2{}))), {0, 1});
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(points_may_be_lazy, Policy, policies) {
+  const matrix<float> x{{1, 0}, {-2, 0}, {0, 5}};
+  const auto d = views::pairwise(x, -x, squared_l2{});  // 4 1 26, 1 16 29, 26 29 100
+  CHECK_ELEMENTS(weft::argmin(Policy{}, cols(d)), {1, 0, 0});
+  CHECK_ELEMENTS(weft::top_k(Policy{}, rows(d), 1).values, {26, 29, 100});
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(integer_distances_saturate_and_never_wrap, Policy, policies) {
   constexpr int top = weft::infinity<int>;
   constexpr int64_t far = weft::infinity<int64_t>;
@@ -191,6 +198,23 @@ BOOST_AUTO_TEST_CASE(scratch_memory_is_bounded,
 }
 
 #ifdef WEFT_BACKEND_CUDA
+// Large enough that Hopper shortlists them.
+BOOST_AUTO_TEST_CASE(many_neighbours_are_those_that_the_portable_kernel_finds) {
+  random_source random(4);
+  const auto points = [&](index count) { return random_table<float>(random, count, 48, 1000, 1009).on_device(); };
+  const auto d = views::pairwise(points(scaled(5000, 300)), points(scaled(9000, 500)), squared_l2{});
+  constexpr auto portable = weft::custom.portable();
+  for (const auto& lines : {rows(d), cols(d)}) {
+    BOOST_TEST(same(to_host(weft::argmin(lines)), to_host(weft::argmin(portable, lines))));
+    BOOST_TEST(same(to_host(weft::min(lines)), to_host(weft::min(portable, lines))));
+    BOOST_TEST(same(to_host(weft::argmax(lines)), to_host(weft::argmax(portable, lines))));
+    BOOST_TEST(same(to_host(weft::top_k(lines, 7, std::less{}).indices),
+                    to_host(weft::top_k(portable, lines, 7, std::less{}).indices)));
+    BOOST_TEST(same(to_host(weft::top_k(lines, 7).values), to_host(weft::top_k(portable, lines, 7).values)));
+  }
+  BOOST_TEST(weft::argmin(d) == weft::argmin(portable, d));
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(neighbours_replay_from_a_graph_on_new_data, Policy, policies) {
   random_source random(3);
   for (const index k : {3, 20}) {

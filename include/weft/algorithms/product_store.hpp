@@ -32,6 +32,18 @@ inline constexpr bool converts_plainly<product_job<strided<const A>, strided<con
 
 inline namespace WEFT_PER_COMPILER {
 
+/// `x` as strided T, copied into `memory` unless it is that already.
+template <choice Choice, class T, class X>
+strided<const T> in_memory(call& owner, const X& x, extent shape, std::optional<scratch<T>>& memory) {
+  if constexpr (std::same_as<X, strided<const T>>) {
+    return x;
+  } else {
+    const strided<T> to{memory.emplace(owner, shape.size()).data(), shape.cols, 1};
+    copy_elements<Choice>(owner, x, to, shape);
+    return read_only(to);
+  }
+}
+
 /// Runs a product job. The library has the rarer ones only for one type, so a file that nvcc does not compile converts.
 template <choice Choice, class A, class B, class C, class Ring>
 void multiply(call& owner, const product_job<A, B, C, Ring>& job) {
@@ -40,19 +52,10 @@ void multiply(call& owner, const product_job<A, B, C, Ring>& job) {
     run<Choice>(owner, job);
   } else {
     using wide = computed_for_t<typename product_access<A, B, Ring>::value_type, C>;
-    const auto widened = [&]<class X>(const X& x, extent shape, std::optional<scratch<wide>>& memory) {
-      if constexpr (std::same_as<typename X::value_type, wide>) {
-        return x;
-      } else {
-        const strided<wide> to{memory.emplace(owner, shape.size()).data(), shape.cols, 1};
-        copy_elements<Choice>(owner, x, to, shape);
-        return read_only(to);
-      }
-    };
     const product_shape shape = job.shape;
     std::optional<scratch<wide>> memory[2];
-    const strided<const wide> a = widened(job.a, {shape.m, shape.k}, memory[0]);
-    const strided<const wide> b = widened(job.b, {shape.k, shape.n}, memory[1]);
+    const strided<const wide> a = in_memory<Choice>(owner, job.a, {shape.m, shape.k}, memory[0]);
+    const strided<const wide> b = in_memory<Choice>(owner, job.b, {shape.k, shape.n}, memory[1]);
     write_as<Choice, wide>(owner, view<2, strided<C>>(job.c, {shape.m, shape.n}), reads::anywhere,
                            [&](const strided<wide>& c) {
                              run<Choice>(owner, compiled_product<wide, wide, Ring>{a, b, c, shape, false, job.ring});

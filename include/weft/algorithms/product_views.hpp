@@ -2,6 +2,7 @@
 // Include this beside views/product.hpp or views/pairwise.hpp.
 #pragma once
 
+#include "weft/algorithms/choose_neighbours.hpp"
 #include "weft/algorithms/join_lines.hpp"
 #include "weft/views/pairwise.hpp"
 
@@ -69,9 +70,9 @@ void run_on_products(call& owner, const copy_job<From, To>& job) {
 template <choice Choice, class From, class Fold, class Sink>
 void run_on_products(call& owner, const fold_job<From, Fold, Sink>& job) {
   const auto fold_rows = [&](const Sink& sink) {
+    const fold_job<From, Fold, Sink> rows{job.from, job.shape, false, job.fold, sink};
     const auto fused = [&](const auto& lines) { fold_fused(owner, lines, job.fold, sink); };
-    if (try_fused<Choice>(owner, job.from, fused)) return;
-    run_in_panels<Choice>(owner, fold_job<From, Fold, Sink>{job.from, job.shape, false, job.fold, sink});
+    if (!try_shortlist(owner, rows) && !try_fused<Choice>(owner, job.from, fused)) run_in_panels<Choice>(owner, rows);
   };
   if constexpr (flattens_product<From>) {
     auto matrix = unflattened(job.from);
@@ -98,9 +99,26 @@ void run_on_products(call& owner, const rank_job<From, Less>& job) {
       rank_candidates<Choice>(owner, job, values, {positions, count, job.keep, 0});
     };
     const auto fused = [&](const auto& lines) { rank_fused(owner, lines, job, choose); };
-    if (keeps_few(job) && try_fused<Choice>(owner, job.from, fused)) return;
+    if (try_shortlist(owner, job) || (keeps_few(job) && try_fused<Choice>(owner, job.from, fused))) return;
   }
   run_in_panels<Choice>(owner, job);
+}
+
+template <choice Choice, class From>
+  requires has_lazy_points<From>
+void run_on_products(call& owner, const extreme_job<From, float>& job) {
+  with_points_stored<Choice>(owner, job.from, [&](const float_distances& from) {
+    run<Choice>(owner, extreme_job<float_distances>{from, job.shape, job.whole, job.fold, job.sink});
+  });
+}
+
+template <choice Choice, class From>
+  requires has_lazy_points<From>
+void run_on_products(call& owner, const rank_job<From, ascending>& job) {
+  with_points_stored<Choice>(owner, job.from, [&](const float_distances& from) {
+    run<Choice>(owner,
+                rank_job<float_distances, ascending>{from, job.values, job.positions, job.shape, job.keep, job.order});
+  });
 }
 
 template <class Job>
