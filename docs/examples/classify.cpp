@@ -6,7 +6,6 @@
 #include <functional>
 #include <iostream>
 #include <map>
-#include <weft/algorithms/product_views.hpp>
 #include <weft/weft.hpp>
 
 namespace views = weft::views;

@@ -5,7 +5,6 @@
 #include <exception>
 #include <numbers>
 #include <string>
-#include <weft/algorithms/product_views.hpp>
 #include <weft/weft.hpp>
 
 namespace views = weft::views;

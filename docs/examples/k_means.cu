@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <exception>
 #include <functional>
-#include <weft/algorithms/product_views.hpp>
 #include <weft/weft.hpp>
 
 namespace views = weft::views;

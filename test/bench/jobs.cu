@@ -7,7 +7,6 @@
 
 #include "bench.hpp"
 #include "random.hpp"
-#include "weft/algorithms/product_views.hpp"
 #include "weft/weft.hpp"
 
 namespace bench {

@@ -127,6 +127,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_first_nan_wins_and_infinities_tie, Policy, pol
     BOOST_TEST(to_host(weft::argmin(Policy{}, with(inf, inf))).back() == 0);
     BOOST_TEST(to_host(weft::top_k(Policy{}, with(inf, nan), 2).indices).back() == 39);
     BOOST_TEST(to_host(weft::top_k(Policy{}, with(1, nan), 38, std::less{}).indices).back() == 38);
+    BOOST_TEST(to_host(weft::top_k(Policy{}, with(nan, nan), 4, std::less{}).indices).back() == 3);
   }
 }
 

@@ -26,12 +26,14 @@ void rank_on_host(call& owner, const rank_job<From, Less>& job) {
   const rank_reader<value, Less> reader{job.order, job.values, job.positions, static_cast<int>(job.keep)};
   owner.took("insertion");
   for_each_index(owner, job.shape.rows, [&](index line) {
-    typename rank_reader<value, Less>::state progress;
+    typename rank_reader<value, Less>::template memory<1> list;
+    auto progress = reader.start(list, 0);
     slots<value, 1> next;
     for (index position = 0; position < job.shape.cols; ++position) {
       next[0] = job.from(line, position);
-      reader.take(progress, {line, 0}, position, next);
+      reader.take(progress, position, next);
     }
+    reader.finish(progress, line, 0);
   });
 }
 

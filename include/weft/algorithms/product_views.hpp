@@ -94,7 +94,7 @@ void run_on_products(call& owner, const rank_job<From, Less>& job) {
   if constexpr (flattens_product<From>) {
     const extent shape = product_leaf(job.from).x.inner;
     if (4 * job.keep <= shape.cols) return join_ranks<Choice>(owner, job, unflattened(job.from), shape);
-  } else if constexpr (can_fuse<Choice, From>) {
+  } else if constexpr (can_fuse<Choice, From> && sizeof(typename From::value_type) <= 128) {
     const auto choose = [&](const auto* values, const index* positions, index count) {
       rank_candidates<Choice>(owner, job, values, {positions, count, job.keep, 0});
     };

@@ -32,10 +32,11 @@ struct short_product {
   static constexpr bool is_light = max_of(sizeof(held), sizeof(typename math::sum)) <= 4 && math::cost <= 4;
   static constexpr int threads = on_gpu ? 128 : 32;
   static constexpr int resident_blocks = on_gpu ? 4 : 1;
+  static constexpr bool reader_has_memory = !std::is_empty_v<typename Reader::template memory<1>>;
   // Each value that is read from shared memory serves this many lines of a thread.
-  static constexpr int own_lines = on_gpu && is_light ? 4 : 2;
+  static constexpr int own_lines = reader_has_memory ? 1 : (on_gpu && is_light ? 4 : 2);
   static constexpr int batch = is_light ? 16 : 8;
-  static constexpr int stage_length = on_gpu ? 64 * batch : 2 * batch;
+  static constexpr int stage_length = (!on_gpu ? 2 : (reader_has_memory ? 16 : 64)) * batch;
   static constexpr int lines = threads * own_lines;
 
   /// The extreme of a batch takes one instruction an element, and its place two more. So only the best batch of each
@@ -45,6 +46,7 @@ struct short_product {
 
   struct shared {
     tile<held, longest_short_k, stage_length> others;
+    typename Reader::template memory<lines> for_reader;
   };
 
   Lines source;
@@ -61,7 +63,6 @@ struct short_product {
   /// The part of a piece that is in shared memory.
   struct stage {
     const held* others;
-    index piece;
     index begin;
   };
 
@@ -75,6 +76,7 @@ struct short_product {
       const index line = first_line + r * warp_size + block.lane();
       mine[r].number = min_of(line, source.count() - 1);
       mine[r].is_real = line < source.count();
+      mine[r].progress = reader.start(s.for_reader, r * threads + block.thread());
       WEFT_UNROLL
       for (int p = 0; p < longest_short_k; ++p) {
         mine[r].operand[p] = p < depth() ? operand(source.flipped, mine[r].number, p) : blank<held>();
@@ -89,11 +91,11 @@ struct short_product {
         for (int n = block.thread(); n < length; n += threads) s.others(p, n) = operand(!source.flipped, begin + n, p);
       }
       block.sync();
-      if (first_line < source.count()) read(block, {s.others.data(), work.piece, begin}, length, mine);
+      if (first_line < source.count()) read(block, {s.others.data(), begin}, length, mine);
     }
     WEFT_UNROLL
     for (own_line& line : mine) {
-      if (line.is_real) reader.finish(line.progress, {line.number, work.piece});
+      if (line.is_real) reader.finish(line.progress, line.number, work.piece);
     }
   }
 
@@ -133,8 +135,7 @@ struct short_product {
     WEFT_UNROLL
     for (int r = 0; r < Count; ++r) {
       if (!mine[r].is_real) continue;
-      reader.take(mine[r].progress, {mine[r].number, in.piece}, in.begin + first,
-                  source.elements(mine[r].number, in.begin + first, results[r]));
+      reader.take(mine[r].progress, in.begin + first, source.elements(mine[r].number, in.begin + first, results[r]));
     }
   }
 

@@ -45,9 +45,12 @@ struct tiled_lines {
   static_assert(product::cols == lines && threads >= lines && piece_plan::unit % lines == 0);
 
   using result_tile = tile<result, lines, lines, per_16_bytes<result>>;
-  union shared {
-    typename product::shared operands;
-    result_tile results;
+  struct shared {
+    union {
+      typename product::shared operands;
+      result_tile results;
+    };
+    typename Reader::template memory<lines> for_reader;
   };
 
   Lines source;
@@ -62,9 +65,10 @@ struct tiled_lines {
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, shared& s) const {
     const piece_plan::share work = plan.share_of(block.number());
     const index first_line = work.group * lines;
-    const bool reads = block.thread() < lines && first_line + block.thread() < source.count();
+    const index line = first_line + block.thread();
+    const bool reads = block.thread() < lines && line < source.count();
     const patch at(block.warp(), block.lane());
-    typename Reader::state progress;
+    auto progress = reader.start(s.for_reader, block.thread() % lines);
     WEFT_ROLLED
     for (index begin = work.begin; begin < work.end; begin += lines) {
       const tile_place place{source.flipped ? begin : first_line, source.flipped ? first_line : begin, 0, 0};
@@ -74,12 +78,11 @@ struct tiled_lines {
       stage(block, at, total, s.results);
       block.sync();
       if (reads) {
-        read(block, s.results, {first_line + block.thread(), work.piece}, begin,
-             static_cast<int>(min_of<index>(work.end - begin, lines)), progress);
+        read(block, s.results, line, begin, static_cast<int>(min_of<index>(work.end - begin, lines)), progress);
       }
       block.sync();
     }
-    if (reads) reader.finish(progress, {first_line + block.thread(), work.piece});
+    if (reads) reader.finish(progress, line, work.piece);
   }
 
   template <class Block>
@@ -97,17 +100,16 @@ struct tiled_lines {
   }
 
   template <class Block>
-  WEFT_DEVICE WEFT_INLINE void read(Block& block, const result_tile& from, line_piece at, index begin, int length,
+  WEFT_DEVICE WEFT_INLINE void read(Block& block, const result_tile& from, index line, index begin, int length,
                                     typename Reader::state& progress) const {
     int first = 0;
     WEFT_ROLLED
     for (; first + batch <= length; first += batch) {
-      reader.take(progress, at, begin + first,
-                  source.elements(at.line, begin + first, load<batch>(block, from, first)));
+      reader.take(progress, begin + first, source.elements(line, begin + first, load<batch>(block, from, first)));
     }
     WEFT_ROLLED
     for (; first < length; ++first) {
-      reader.take(progress, at, begin + first, source.elements(at.line, begin + first, load<1>(block, from, first)));
+      reader.take(progress, begin + first, source.elements(line, begin + first, load<1>(block, from, first)));
     }
   }
 
