@@ -28,8 +28,8 @@ struct fold_reader {
   template <int Lines>
   struct memory {};
   struct state {
-    maybe<sum> totals[levels];
-    unsigned batches = 0;
+    slots<maybe<sum>, levels> totals;
+    unsigned batches;
   };
 
   Fold fold;
@@ -38,14 +38,18 @@ struct fold_reader {
 
   template <class Memory>
   WEFT_DEVICE static state start(Memory& /*memory*/, int /*seat*/) {
-    return {};
+    state s;
+    WEFT_UNROLL
+    for (int level = 0; level < levels; ++level) s.totals[level] = {};
+    s.batches = 0;
+    return s;
   }
 
   template <class T, int N>
   WEFT_DEVICE WEFT_INLINE void take(state& s, index position, const slots<T, N>& batch) const {
     auto run = fold.open(batch[0]);
-    if constexpr (N > 1 && requires { fold.template add_all<N - 1>(run, batch.values); }) {
-      fold.template add_all<N - 1>(run, batch.values + 1);
+    if constexpr (N > 1 && requires { fold.template add_all<N - 1>(run, batch.values, 1); }) {
+      fold.template add_all<N - 1>(run, batch.values + 1, 1);
     } else {
       WEFT_UNROLL
       for (int k = 1; k < N; ++k) fold.add(run, batch[k], k);
