@@ -1,0 +1,100 @@
+"""The rows of the benchmark's CSV, and which peers each of Weft's jobs is held against."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+COLUMNS = ("group", "job", "shape", "contender", "ms", "rate", "unit")
+
+
+class Case(NamedTuple):
+    """One job on one shape."""
+
+    group: str
+    job: str
+    shape: str
+
+
+class Race(NamedTuple):
+    """Weft beside its best peer."""
+
+    ms: float
+    peer: str
+    peer_ms: float
+
+    @property
+    def speedup(self) -> float:
+        return self.peer_ms / self.ms
+
+
+class BadResults(Exception):
+    """A file is not the benchmark's CSV, or lacks a row."""
+
+
+LINE_PEERS = {
+    "row sum": ("Thrust", "CUB"),
+    "row argmin": ("CUB",),
+    "column sum": ("Thrust",),
+    "transform": ("Thrust",),
+    "outer sum": ("Thrust",),
+    "transpose": ("Thrust", "cuBLAS"),
+    "row scan": ("Thrust",),
+    "row sort": ("CUB",),
+}
+
+
+def peers_of(case: Case) -> list[tuple[Case, str]]:
+    """List the rows that a case is compared with. They are named, so that a run which lost one cannot flatter Weft."""
+    match case:
+        case ("lines", _, "1000 elements"):
+            return [(case, "Thrust")]
+        case ("lines", "column scan" | "column softmax", "4" | "32"):
+            return []
+        case ("lines", job, shape):
+            names = LINE_PEERS.get(job, ()) + (() if shape == "1001" else ("PyTorch",))
+            return [(case, name) for name in names]
+        case ("jobs", _, _):
+            return [(case, "PyTorch")]
+        case ("shapes", "int8", "4095x4097x4093" | "64x64x262144"):
+            return []
+        case ("tensor" | "shapes", "int32" | "int64", "4096"):
+            return [(case._replace(group="portable"), "CuPy")]
+        case ("tensor" | "shapes", "float" | "double" | "half" | "bf16" | "int8", _) | ("vector", _, _):
+            return [(case, "cuBLAS")]
+    return []
+
+
+class Results:
+    """The rows of some CSV files. A later row replaces an earlier one for the same case and contender."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._rows: dict[tuple[str, ...], list[str]] = {}
+        for path in paths:
+            with path.open(newline="", encoding="utf-8") as file:
+                rows = list(csv.reader(file))
+            if not rows or tuple(rows[0]) != COLUMNS or any(len(row) != len(COLUMNS) for row in rows):
+                raise BadResults(f"{path} must have the columns {','.join(COLUMNS)} in every row")
+            self._rows.update((tuple(row[:4]), row) for row in rows[1:])
+
+    def text(self) -> str:
+        """Give the rows as one CSV."""
+        return "".join(",".join(row) + "\n" for row in (COLUMNS, *self._rows.values()))
+
+    def _number(self, case: Case, contender: str, column: str) -> float:
+        key = (*case, contender)
+        if key not in self._rows:
+            raise BadResults(f"there is no row {','.join(key)}; `test/bench/run {case.group}` measures it")
+        return float(self._rows[key][COLUMNS.index(column)])
+
+    def ms(self, case: Case, contender: str) -> float:
+        return self._number(case, contender, "ms")
+
+    def rate(self, case: Case, contender: str) -> float:
+        return self._number(case, contender, "rate")
+
+    def race(self, case: Case) -> Race:
+        """Compare the call that names no policy with the fastest of its peers."""
+        ours = {"tensor": "automatic", "shapes": "automatic", "vector": "portable"}.get(case.group, "Weft")
+        peer_ms, peer = min((self.ms(where, name), name) for where, name in peers_of(case))
+        return Race(self.ms(case, ours), peer, peer_ms)

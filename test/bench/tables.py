@@ -1,0 +1,244 @@
+"""What the manual's tables and charts show of the benchmark's results."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from charts import ratio, span, speedups
+from results import Case, Results, peers_of
+
+ODD = "4095x4097x4093"
+SHAPES = ("288", "1024", "2048", "4096", "8192", ODD, "65536x64x1024", "64x64x262144", "8192x8192x64")
+BLAS_TYPES = ("float", "double", "half", "bf16", "int8")
+WIDTHS = ("4", "32", "256", "1000", "1001", "16384", "1048576", "67108864")
+EVEN_WIDTHS = tuple(width for width in WIDTHS if width != "1001")  # Those at which every peer runs.
+REDUCTIONS = tuple(f"{line} {job}" for line in ("row", "column") for job in ("sum", "argmin", "variance"))
+ELEMENTWISE = ("transform", "outer sum", "transpose")
+STREAMING = (*REDUCTIONS, *ELEMENTWISE, "row scan", "row softmax", "column scan", "column softmax", "row dot")
+LINE_JOBS = (*STREAMING, "row sort", "row top-k")
+SMALL_CALLS = [Case("lines", job, "1000 elements") for job in ("sum", "argmin", "scan", "sort", "transform")]
+BY_VECTOR = [Case("vector", "float by vector", f"16384 {order}-major") for order in ("row", "column")]
+JOBS = {
+    "Nearest of 1,024 for 2²⁰ points, 3 dimensions": Case("jobs", "nearest", "1048576x1024x3"),
+    "Nearest of 1,024 for 2²⁰ points, 64 dimensions": Case("jobs", "nearest", "1048576x1024x64"),
+    "10 nearest of 2¹⁷ for 2¹⁴ points, 64 dimensions": Case("jobs", "10 nearest", "16384x131072x64"),
+    "Kernel density, 2²⁰ by 2²⁰ points, 3 dimensions": Case("jobs", "kernel density", "1048576x1048576x3"),
+}
+
+
+def figure(value: float) -> str:
+    """Give about three digits."""
+    return f"{value:,.{0 if value >= 99.95 else 1 if value >= 9.995 else 2 if value >= 0.9995 else 3}f}"
+
+
+def duration(ms: float) -> str:
+    return f"{figure(ms * 1e3)} µs" if ms < 0.1 else f"{figure(ms)} ms"
+
+
+def label(shape: str) -> str:
+    return {"16384": "2¹⁴", "1048576": "2²⁰", "67108864": "2²⁶"}.get(shape, shape.replace("x", "×"))
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return "|" + "".join(f" {cell} |" if cell else " |" for cell in cells)
+
+    return "\n".join([line(head), "|---|" + "--:|" * (len(head) - 1), *map(line, rows)])
+
+
+def marked(speedup: float) -> str:
+    """Give a loss in bold."""
+    return f"**{ratio(speedup)}**" if round(speedup, 2) < 1 else ratio(speedup)
+
+
+def races(results: Results, first: str, cases: dict[str, Case]) -> str:
+    rows = [(name, results.race(case)) for name, case in cases.items()]
+    cells = [[name, duration(r.ms), f"{r.peer} {duration(r.peer_ms)}", marked(r.speedup)] for name, r in rows]
+    return table([first, "Weft", "Best peer", "Speed-up"], cells)
+
+
+def raced(group: str, job: str, shapes: Iterable[str]) -> list[Case]:
+    """List the cases of a job that have a peer."""
+    return [case for shape in shapes if peers_of(case := Case(group, job, shape))]
+
+
+def slowest_first(results: Results) -> dict[str, Case]:
+    """Name every case that has a peer, in order of speed-up."""
+    cases = {f"{c.job} product, {label(c.shape)}": c for job in BLAS_TYPES for c in raced("shapes", job, SHAPES)}
+    cases |= {f"float times vector, {c.shape}": c for c in BY_VECTOR}
+    for job in LINE_JOBS:
+        cases |= {f"{job.capitalize()}, {label(c.shape)} columns": c for c in raced("lines", job, WIDTHS)}
+    cases |= {f"{c.job.capitalize()} of 1,000 floats": c for c in SMALL_CALLS}
+    return dict(sorted((cases | JOBS).items(), key=lambda item: results.race(item[1]).speedup))
+
+
+def headline(results: Results, card: str) -> str:
+    worst_name, worst = next(iter(slowest_first(results).items()))
+    cases = {
+        "int32 product, 4096³, exact": Case("tensor", "int32", "4096"),
+        "float product, 4096³, as accurate as SGEMM": Case("tensor", "float", "4096"),
+        "Row sums of 2²⁸ floats, 32 columns": Case("lines", "row sum", "32"),
+        **dict(list(JOBS.items())[1:3]),
+        f"The worst case measured: {worst_name}": worst,
+    }
+    return races(results, f"On an {card}", cases)
+
+
+def losses(results: Results) -> str:
+    cases = {name: case for name, case in slowest_first(results).items() if results.race(case).speedup < 0.95}
+    return races(results, "Case", cases) if cases else "There is none."
+
+
+def tensor(results: Results) -> str:
+    def row(name: str, job: str, contender: str = "automatic") -> list[str]:
+        rates = [figure(results.rate(Case("tensor", job, side), contender)) for side in ("4096", "8192")]
+        peers = [f"{peer} {figure(results.rate(at, peer))}" for at, peer in peers_of(Case("tensor", job, "4096"))]
+        return [name, *rates, ", ".join(peers)]
+
+    rows = [
+        row("int32, full range", "int32"),
+        row("int32 of 15 bits and a sign", "int32 of 15 bits"),
+        row("int32 of 7 bits and a sign", "int32 of 7 bits"),
+        row("int64, full range", "int64"),
+        row("int32 into int64", "int32 into int64"),
+        row("Modulo 2³¹ − 1", "modulo 2^31 - 1"),
+        row("int8", "int8"),
+        row("float", "float"),
+        row("half, under `custom`", "half", "custom"),
+        row("bf16, under `custom`", "bf16", "custom"),
+    ]
+    odd, small = (figure(results.rate(Case("tensor", "int32", shape), "automatic")) for shape in (ODD, "1024"))
+    bits = figure(results.rate(Case("tensor", "or_and", "16384"), "automatic"))
+    rest = f"Full-range int32 runs at {small} at 1024 and {odd} at {label(ODD)}. `or_and` at 16384 runs at {bits}."
+    return table(["Product", "4096", "8192", "Peer, at 4096"], rows) + "\n\n" + rest
+
+
+def shapes(results: Results) -> str:
+    rows = []
+    for job in (*BLAS_TYPES, "int32", "int64"):
+        cases = [Case("shapes", job, shape) for shape in SHAPES]
+        rows.append([job, *(figure(results.rate(case, "automatic")) for case in cases)])
+        if job in BLAS_TYPES:
+            rows.append([f"{job}, cuBLAS", *(figure(results.rate(c, "cuBLAS")) if peers_of(c) else "" for c in cases)])
+    return table(["", *map(label, SHAPES)], rows)
+
+
+def portable(results: Results) -> str:
+    def row(name: str, job: str, contender: str = "portable") -> list[str]:
+        cases = [Case("portable", job, shape) for shape in ("4096", "8192", ODD, "4096 At", "4096 Bt")]
+        ceiling = figure(results.rate(Case("ceilings", job, "on chip"), "ceiling")) if contender == "portable" else ""
+        return [name, *(figure(results.rate(case, contender)) for case in cases), ceiling]
+
+    rows = [
+        row("float", "float"),
+        row("float, cuBLAS", "float", "cuBLAS"),
+        row("int32", "int32"),
+        row("int32 `min_plus`", "int32 min-plus"),
+        row("float `min_plus`", "float min-plus"),
+        row("The same as a `semiring{...}`", "float min-plus", "user's semiring"),
+    ]
+    return table(["", "4096", "8192", label(ODD), "4096, aᵀ", "4096, bᵀ", "Ceiling"], rows)
+
+
+def microseconds(results: Results, head: Sequence[str], cases: Sequence[Case], contenders: dict[str, str]) -> str:
+    rows = [[name, *(figure(results.ms(case, who) * 1e3) for case in cases)] for name, who in contenders.items()]
+    return table(head, rows)
+
+
+def textbook(results: Results) -> str:
+    sides = ("16", "32", "64", "128", "160", "208", "288", "512", "1024")
+    cases = [Case("textbook", "int32", side) for side in sides]
+    return microseconds(results, ["Side", *sides], cases, {"Weft": "portable", "Textbook": "textbook"})
+
+
+def small_calls(results: Results) -> str:
+    head = ["", *(case.job.capitalize() for case in SMALL_CALLS)]
+    return microseconds(results, head, SMALL_CALLS, {"Weft": "Weft", "Thrust": "Thrust"})
+
+
+def by_vector(results: Results) -> str:
+    rows = [
+        [name, *(f"{100 * results.rate(case, who) / results.rate(case, 'copy'):.0f}" for case in BY_VECTOR)]
+        for name, who in (("Weft", "portable"), ("cuBLAS", "cuBLAS"))
+    ]
+    return table(["", "Row-major", "Column-major"], rows)
+
+
+def copy_rate(results: Results) -> float:
+    return results.rate(Case("lines", "copy", "1 GiB"), "cudaMemcpy")
+
+
+def share_of_copy(results: Results, case: Case) -> int:
+    return round(100 * results.rate(case, "Weft") / copy_rate(results))
+
+
+def by_width(jobs: Iterable[str], widths: Sequence[str], cell: Callable[[Case], str]) -> str:
+    rows = [[job.capitalize(), *(cell(Case("lines", job, width)) for width in widths)] for job in jobs]
+    return table(["Columns", *map(label, widths)], rows)
+
+
+def line_peers(results: Results) -> str:
+    return by_width(LINE_JOBS, EVEN_WIDTHS, lambda case: marked(results.race(case).speedup) if peers_of(case) else "")
+
+
+def other_types(results: Results) -> str:
+    def cell(kind: str, jobs: Iterable[str], widths: Sequence[str]) -> str:
+        shares = [share_of_copy(results, Case("lines", f"{kind} {job}", width)) for job in jobs for width in widths]
+        return span([str(share) for share in sorted(shares)])
+
+    columns = [REDUCTIONS, *([job] for job in ELEMENTWISE)]
+    rows = [
+        [kind + note, *(cell(kind, jobs, widths) for jobs in columns)]
+        for kind in ("uint8", "half", "double")
+        for note, widths in (("", EVEN_WIDTHS), (", 1001 columns", ["1001"]))
+    ]
+    return table(["", "Reductions", *(job.capitalize() for job in ELEMENTWISE)], rows)
+
+
+def paths(results: Results) -> str:
+    def row(kind: str, nodes: int) -> list[str]:
+        case = Case("paths", f"{kind} shortest paths", str(nodes))
+        rates = (figure(results.rate(case, who)) for who in ("closure", "one product"))
+        return [f"{kind}, {nodes:,} nodes", duration(results.ms(case, "closure")), *rates]
+
+    rows = [*(row("int32", nodes) for nodes in (1024, 3214, 4096, 8192)), row("float", 8192)]
+    return table(["Shortest paths", "`closure`", "Its Top/s", "One `min_plus` product's"], rows)
+
+
+def blocks(results: Results, card: str) -> dict[str, str]:
+    """Give the text for each marker in the pages."""
+    return {
+        "headline": headline(results, card),
+        "card": f"Measured on one {card}, where a copy runs at {figure(copy_rate(results))} GB/s.",
+        "losses": losses(results),
+        "tensor": tensor(results),
+        "shapes": shapes(results),
+        "portable": portable(results),
+        "textbook": textbook(results),
+        "vector": by_vector(results),
+        "line peers": line_peers(results),
+        "line rates": by_width(STREAMING, WIDTHS, lambda case: str(share_of_copy(results, case))),
+        "other types": other_types(results),
+        "small calls": small_calls(results),
+        "jobs": races(results, "Job", JOBS),
+        "paths": paths(results),
+    }
+
+
+def charts(results: Results) -> dict[str, str]:
+    """Give the text of each SVG file."""
+
+    def of(cases: Iterable[Case]) -> list[float]:
+        return [results.race(case).speedup for case in cases]
+
+    products = {f"{job} product": of(raced("shapes", job, SHAPES)) for job in BLAS_TYPES}
+    lines = {job.capitalize(): of(raced("lines", job, EVEN_WIDTHS)) for job in LINE_JOBS}
+    overview = {
+        "int32 and int64 products": of(Case("tensor", job, "4096") for job in ("int32", "int64")),
+        **{name: products[name] for name in ("float product", "half product")},
+        **{job: lines[job] for job in ("Row sum", "Column sum", "Transpose", "Row softmax", "Row sort", "Row top-k")},
+        "Nearest neighbours, density": of(JOBS.values()),
+    }
+    return {
+        "overview.svg": speedups("Speed-up over the best peer, with a dot for each shape measured", overview),
+        "products.svg": speedups("Speed-up over cuBLAS, with a dot for each shape", products),
+        "lines.svg": speedups("Speed-up over the best peer, with a dot for each width", lines),
+    }
