@@ -65,7 +65,7 @@ void neighbours(const char* job, index m, index n, index k, index keep) {
       return std::abs(d.at(static_cast<std::size_t>(j)) - wanted) <= 1e-6 * wanted;
     });
   };
-  const auto under = [&](const char* name, auto policy) {
+  const auto under = [&](const char* name, const auto& policy) {
     const auto run = [&, policy] {
       if (keep == 1) return weft::argmin(policy, weft::rows(points.distances()), weft::views::col(found, 0));
       weft::top_k(policy, weft::rows(points.distances()), values, found, keep, std::less{});
