@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "weft/custom/fold_lines.hpp"
+#include "weft/custom/reduce.hpp"
 #include "weft/custom/short_product.hpp"
 #include "weft/custom/tiled_lines.hpp"
 
@@ -54,7 +54,7 @@ void fold_fused(call& owner, const Lines& source, const Fold& fold, const Sink& 
     const scratch<sum> memory(owner, plan.pieces > 1 ? lines * plan.pieces : 0);
     const strided<sum> sums{memory.data(), 1, lines};
     launch_with({fold, sink, sums});
-    if (plan.pieces > 1) fold_lines<false>(owner, stored_sums<sum>{read_only(sums)}, {lines, plan.pieces}, fold, sink);
+    if (plan.pieces > 1) merge_lines(owner, read_only(sums), {lines, plan.pieces}, fold, sink);
   };
   with_fused_kernel<fold_reader<Fold, Sink>>(owner, source, {1, sizeof(sum)}, fold_pieces);
 }

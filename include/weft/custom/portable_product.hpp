@@ -7,21 +7,20 @@
 #include <type_traits>
 
 #include "weft/custom/direct_product.hpp"
-#include "weft/custom/fold_lines.hpp"
+#include "weft/custom/reduce.hpp"
 #include "weft/custom/tiled_product.hpp"
+#include "weft/views/remapped.hpp"
 
 namespace weft::detail {
 
-/// The terms of a product with one row or one column, as a line for each output.
-template <class A, class B, class Arithmetic>
-struct vector_terms {
-  A a;
-  B b;
+/// One term of a product, as a sum.
+template <class Arithmetic>
+struct term_of {
   Arithmetic math;
-  bool one_column;
 
-  WEFT_DEVICE WEFT_INLINE auto operator()(index line, index p) const {
-    return add_term(math, math.zero(), a(one_column ? line : 0, p), b(p, one_column ? 0 : line));
+  template <class X, class Y>
+  WEFT_DEVICE WEFT_INLINE typename Arithmetic::sum operator()(const X& a, const Y& b) const {
+    return add_term(math, math.zero(), a, b);
   }
 };
 
@@ -43,18 +42,19 @@ auto output_sink(const product_job<A, B, C, Ring>& job) {
   return store_output<C, decltype(arithmetic_of(job))>{job.c, job.shape.n, job.adds, arithmetic_of(job)};
 }
 
+/// A product with one row or one column is a reduction, with a line of terms for each output.
 template <class A, class B, class C, class Ring>
 void multiply_by_vector(call& owner, const product_job<A, B, C, Ring>& job) {
   const auto [m, n, k] = job.shape;
-  auto math = arithmetic_of(job);
-  const vector_terms<A, B, decltype(math)> terms{job.a, job.b, math, n == 1};
-  if (n == 1 ? !runs_down(job.a, {m, k}) : runs_down(job.b, {k, n})) {
-    owner.took("matrix-vector kernel (along memory)");
-    fold_lines<true>(owner, terms, {m * n, k}, math, output_sink(job));
-  } else {
-    owner.took("matrix-vector kernel (across memory)");
-    fold_lines<false>(owner, terms, {m * n, k}, math, output_sink(job));
-  }
+  const extent shape{m * n, k};
+  const index rows_apart = n == 1 ? 1 : 0;
+  const auto a = remapped(job.a, {m, k}, shape, {.origin{}, .down{rows_apart, 0}, .across{0, 1}});
+  const auto b = remapped(job.b, {k, n}, shape, {.origin{}, .down{0, 1 - rows_apart}, .across{1, 0}});
+  const auto math = arithmetic_of(job);
+  using terms = mapped_access<term_of<decltype(arithmetic_of(job))>, std::remove_const_t<decltype(a)>,
+                              std::remove_const_t<decltype(b)>>;
+  owner.took("matrix-vector kernel");
+  merge_lines(owner, terms{list_of(a, b), {math}}, shape, math, output_sink(job));
 }
 
 template <class Tuning, class A, class B, class C, class Ring>
@@ -73,7 +73,7 @@ void multiply_in_pieces(call& owner, const Job& job, index piece_length) {
   owner.took(Tuning::name);
   owner.took("k split");
   launch_tiled<Tuning>(owner, job, end_in_pieces<sum>{sums.data(), piece_length}, pieces);
-  fold_lines<false>(owner, stored_sums<sum>{{sums.data(), 1, outputs}}, {outputs, pieces}, math, output_sink(job));
+  merge_lines(owner, strided<const sum>{sums.data(), 1, outputs}, {outputs, pieces}, math, output_sink(job));
 }
 
 /// The tiling that should be quickest: a place in the list of whole ones, or the length of the pieces of k.

@@ -109,6 +109,16 @@ void launch_fold(const call& owner, const fold_job<From, Fold, Sink>& job, const
 }
 
 template <class From, class Fold, class Sink>
+void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job);
+
+/// Gives each row of `sums`, merged, to `sink`. Of a fold this needs only `sum`, `merge` and `commutes`.
+template <class Sums, class Fold, class Sink>
+void merge_lines(const call& owner, const Sums& sums, extent shape, const Fold& fold, const Sink& sink) {
+  using job = fold_job<oriented_t<Sums>, decltype(merging(fold)), Sink>;
+  fold_in_passes(owner, job{oriented(sums, false), shape, false, merging(fold), sink});
+}
+
+template <class From, class Fold, class Sink>
 void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job) {
   using namespace fold_tuning;
   using sum = typename Fold::sum;
@@ -126,8 +136,7 @@ void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job) {
       joins_lines ? strided<sum>{memory.data(), plan.pieces, 1} : piece_layout(memory.data(), plan);
   launch_fold(owner, job, plan, sums);
   const extent rest = joins_lines ? extent{1, count} : extent{job.shape.rows, plan.pieces};
-  using next_job = fold_job<strided<const sum>, decltype(merging(job.fold)), Sink>;
-  fold_in_passes(owner, next_job{read_only(sums), rest, false, merging(job.fold), job.sink});
+  merge_lines(owner, read_only(sums), rest, job.fold, job.sink);
 }
 
 template <class From, class Fold, class Sink>
