@@ -2,7 +2,7 @@
 #pragma once
 
 #define WEFT_VERSION_MAJOR 0
-#define WEFT_VERSION_MINOR 1
+#define WEFT_VERSION_MINOR 2
 #define WEFT_VERSION_PATCH 0
 
 /// One number for `#if`: version 1.2.3 is 10203.
