@@ -1,7 +1,10 @@
 // Decides whether to shortlist nearest neighbours, and compiles the search. The `cpu` back end never does.
 #ifdef WEFT_BACKEND_CUDA
 
+#include <optional>
+
 #include "weft/algorithms/compiled.hpp"
+#include "weft/core/errors.hpp"
 #include "weft/custom/tensor/nearest/search.hpp"
 
 namespace weft::detail::tensor {
@@ -17,13 +20,15 @@ struct on_hopper {
 /// Compares estimates in nanoseconds, measured on an H200.
 bool beats_direct_differences(const nearest_job& job) {
   const auto [m, n, k] = job.shape;
-  if (k < 8 || n < 8 * job.keep) return false;  // The lists would be long.
+  if (n < 8 * job.keep) return false;  // Most points would be on every list.
   const auto real = [](index count) { return static_cast<double>(count); };
   const double keep = real(job.keep);
   const double slices = real(ceil_div(2 * k, slice_bytes));
   const double passes = real(ceil_div(m, pair_tile)) * real(ceil_div(n, pair_tile)) * (20 + 21 * slices);
   const double rows = 0.25 * slices * (real(m) * keep + real(n)) + 0.006 * real(m) * keep * keep;
-  const double direct = real(m) * real(n) * real(k + (job.keep > 1 ? 12 : 2)) / 12000;
+  // Direct differences have a quicker kernel for few dimensions, and pay far more to keep several neighbours than one.
+  const index overhead = job.keep > 1 ? 40 : (k > 8 ? 8 : 2);
+  const double direct = real(m) * real(n) * real(k + overhead) / 12000;
   return 70000 + passes + rows < direct;
 }
 
@@ -34,8 +39,15 @@ bool try_nearest(call& owner, const nearest_job& job) {
   if (!can_shortlist(job) || !beats_direct_differences(job)) return false;
   const int pairs = resident_pairs();
   if (pairs == 0) return false;
+  std::optional<neighbour_search<on_hopper>> search;
+  try {
+    search.emplace(owner, job, nearest_scratch, pairs, on_hopper{});
+  } catch (const device_error&) {
+    if (&owner.resource() != &default_resource()) throw;
+    return false;  // The card has too little free, and direct differences need less.
+  }
   owner.took("tensor cores (shortlist)");
-  neighbour_search(owner, job, nearest_scratch, pairs, on_hopper{}).run();
+  search->run();
   return true;
 }
 

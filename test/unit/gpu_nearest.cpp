@@ -77,6 +77,7 @@ BOOST_AUTO_TEST_CASE(tensor_cores_truncate_no_more_than_the_bound_allows) {
       worst = std::max(worst, std::abs(sums(i, j) - exact) / exact);
     }
   }
+  BOOST_TEST_MESSAGE("the worst loss is " << worst / (k * 0x1p-24) << " k u");
   BOOST_TEST(worst <= (k + 16) * 0x1p-22 / 2);
 }
 
