@@ -10,6 +10,7 @@
 #include "weft/containers/matrix.hpp"
 #include "weft/containers/storage.hpp"
 #include "weft/containers/transfers.hpp"
+#include "weft/core/call.hpp"
 #include "weft/core/errors.hpp"
 #include "weft/core/memory.hpp"
 #include "weft/core/numbers.hpp"

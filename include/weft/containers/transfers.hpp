@@ -8,6 +8,7 @@
 
 #include "weft/containers/matrix.hpp"
 #include "weft/containers/vector.hpp"
+#include "weft/core/call.hpp"
 
 namespace weft {
 namespace detail {
