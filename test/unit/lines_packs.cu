@@ -66,6 +66,27 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(ragged_rows_copy_and_transpose_and_spare_their_nei
   }
 }
 
+/// Notes any call that is given a result in place of an operand. Only results are odd.
+struct spots_results {
+  int* spotted;
+
+  WEFT_HOST_DEVICE int operator()(int own, int x, int y) const {
+    if (own % 2 != 0) *spotted = 1;
+    return own + x + y + 1;
+  }
+};
+
+BOOST_AUTO_TEST_CASE(a_functor_never_sees_its_own_results_when_ragged_rows_are_updated_in_place) {
+  const index cols = scaled(20001, 101);
+  weft::matrix<int> own(70, cols, 2);
+  const weft::matrix<int> other(cols, 70, 4);
+  weft::vector<int> spotted(1);
+  const auto turned = views::transpose(other);
+  weft::copy(weft::custom, views::zip_transform(spots_results{spotted.data()}, own, turned, turned), own);
+  CHECK_ELEMENTS(spotted, {0});
+  BOOST_TEST(same(to_host(own), std::vector<int>(static_cast<std::size_t>(own.size()), 11)));
+}
+
 BOOST_AUTO_TEST_CASE(signed_bytes_are_folded_a_word_at_a_time) {
   const auto draw = [](random_source& random) { return static_cast<std::int8_t>(random.bits()); };
   on_shapes({{70, 4}, {9, 136}, {scaled(300, 33), 301}}, draw, [](const auto& t, auto& x) {

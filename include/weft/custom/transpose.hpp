@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "weft/core/region.hpp"
 #include "weft/custom/staging.hpp"
 
 namespace weft::detail {
@@ -121,8 +122,14 @@ void copy_transposed(const call& owner, const From& from, const strided<T>& to, 
   const auto address = reinterpret_cast<std::uintptr_t>(to.data);
   // Short rows share their sectors only with rows of the same tile, so for them it is enough to be whole packs.
   const int alignment = shape.rows > 1 << (bits / 2) ? sector_bytes : 16;
+  // Where tiles overlap, one would read what another has written, and give a functor its own results.
+  bool in_place = false;
+  auto visit = [&](const region& read, placement /*where*/) {
+    in_place = in_place || may_meet(read, to.memory(shape.transposed()));
+  };
+  from.walk(shape, {}, visit);
   const bool ragged =
-      pack > 1 && to.col_stride == 1 && address % sizeof(T) == 0 && shape.rows > 2 * sector &&
+      !in_place && pack > 1 && to.col_stride == 1 && address % sizeof(T) == 0 && shape.rows > 2 * sector &&
       (static_cast<int>(address % 32) % alignment != 0 || to.row_stride * index{sizeof(T)} % alignment != 0);
   // Square, unless the matrix is too narrow or too short to fill that. A taller tile loses less to its overlap.
   const int wanted_bits =
