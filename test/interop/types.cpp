@@ -164,6 +164,9 @@ BOOST_AUTO_TEST_CASE(any_order_block_or_expression_goes_to_the_device) {
   const weft::vector<int> row = weft::to_device(by_columns.row(1));
   CHECK_ELEMENTS(row, {4, 5, 6});
   CHECK_ELEMENTS(weft::to_device(by_rows.col(1)), {2, 5});
+  const auto slice = by_rows(Eigen::seqN(0, 2), Eigen::seq(0, 2, 2));
+  CHECK_ELEMENTS(weft::to_device(slice), {1, 3, 4, 6});
+  CHECK_ELEMENTS(weft::to_device(slice.transpose()), {1, 4, 3, 6});
   BOOST_TEST(weft::to_device(Eigen::MatrixXi(0, 3)).cols() == 3);
 }
 
@@ -214,6 +217,16 @@ BOOST_FIXTURE_TEST_CASE(a_negative_stride_is_read_as_cupy_writes_it_too, counted
     reversed.strides = strides;
     CHECK_ELEMENTS(weft::from_dlpack<int>(reversed), {2, 1, 5, 4});
   }
+}
+
+BOOST_FIXTURE_TEST_CASE(a_side_of_one_element_may_have_any_stride, counted_tensor) {
+  std::int64_t strides[2] = {-(std::int64_t{1} << 60), 2};
+  managed.dl_tensor.strides = strides;
+  shape[0] = 1;
+  CHECK_ELEMENTS(weft::from_dlpack<int>(managed.dl_tensor), {2, 4});
+  std::swap(shape[0], shape[1]);
+  std::swap(strides[0], strides[1]);
+  CHECK_ELEMENTS(weft::from_dlpack<int>(managed.dl_tensor), {2, 4});
 }
 
 BOOST_FIXTURE_TEST_CASE(a_tensor_that_does_not_suit_is_refused_and_deleted, counted_tensor) {

@@ -96,9 +96,12 @@ view<Rank, strided<T>> view_of_tensor(const DLTensor& tensor, keeper owner) {
   if (tensor.shape == nullptr) throw value_error("from_dlpack: the tensor's shape is null");
   require_dlpack_device(tensor.device);
   const extent shape{Rank == 2 ? tensor.shape[0] : 1, tensor.shape[Rank - 1], Rank};
-  const bool dense = tensor.strides == nullptr;
-  const index row_stride = Rank == 1 ? 0 : (dense ? shape.cols : signed_stride<T>(tensor.strides[0]));
-  const index col_stride = dense ? 1 : signed_stride<T>(tensor.strides[Rank - 1]);
+  // A stride that is never stepped along may hold anything.
+  const auto stride = [&](int side, index if_dense) {
+    return tensor.strides == nullptr || tensor.shape[side] <= 1 ? if_dense : signed_stride<T>(tensor.strides[side]);
+  };
+  const index row_stride = Rank == 1 ? 0 : stride(0, shape.cols);
+  const index col_stride = stride(Rank - 1, 1);
   void* const first = tensor.data == nullptr ? nullptr : static_cast<std::byte*>(tensor.data) + tensor.byte_offset;
   return {borrow("from_dlpack", static_cast<T*>(first), shape, row_stride, col_stride), shape, std::move(owner)};
 }

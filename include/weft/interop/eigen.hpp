@@ -30,10 +30,21 @@ extent eigen_extent(const E& e) {
   return Rank == 1 && (e.rows() == 1 || e.cols() == 1) ? vector_extent(e.size()) : extent{e.rows(), e.cols()};
 }
 
+template <class Derived>
+void stores_or_maps(const Eigen::PlainObjectBase<Derived>&);
+template <class Derived>
+void stores_or_maps(const Eigen::MapBase<Derived, Eigen::ReadOnlyAccessors>&);
+
+/// Whether E's data() and strides can be used. Eigen's DirectAccessBit is also set on slices, which have no data().
+template <class E>
+inline constexpr bool has_memory = requires(const E& e) { stores_or_maps(e); };
+template <class E>
+inline constexpr bool has_memory<Eigen::Transpose<E>> = has_memory<std::remove_const_t<E>>;
+
 /// The memory of `e` if its elements lie there row by row with no gaps, and otherwise null.
 template <class E>
 const typename E::Scalar* dense_rows_of(const E& e) {
-  if constexpr ((E::Flags & Eigen::DirectAccessBit) != 0) {
+  if constexpr (has_memory<E>) {
     if ((e.cols() == 1 || e.colStride() == 1) && (e.rows() == 1 || e.rowStride() == e.cols())) return e.data();
   }
   return nullptr;
