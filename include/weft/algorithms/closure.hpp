@@ -1,8 +1,11 @@
 // weft::closure: Floyd-Warshall in blocks, halved recursively, so that all of its work is products.
 #pragma once
 
+#include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -21,13 +24,13 @@ class floyd_warshall {
   static_assert(std::equality_comparable<value>, "weft: closure compares elements to find cycles; define operator==");
 
  public:
-  /// Replaces `x` by its closure, and waits. Throws value_error if there is none.
-  static void run(const Algebra& algebra, const part& x) {
+  /// Replaces `x` by its closure, and waits. If there is none, returns a node whose round trips improve for ever.
+  static std::optional<index> run(const Algebra& algebra, const part& x) {
     algebra.owner.took("blocked Floyd-Warshall");
     const floyd_warshall work(algebra, x.shape.rows);
     work.close(x, 0);
     work.note_round_trips(x, x.shape.rows);
-    work.require_no_improving_cycle();
+    return work.improving_node();
   }
 
  private:
@@ -99,16 +102,15 @@ class floyd_warshall {
     algebra_.copy(x.diagonal(), {{&round_trips_.at(0, place), 0, 1}, x.diagonal().shape});
   }
 
-  void require_no_improving_cycle() const {
+  std::optional<index> improving_node() const {
     const index count = round_trips_.shape.size();
     const host_buffer<value> trips(count);
     algebra_.owner.fetch(trips.begin(), round_trips_.at.data, static_cast<std::size_t>(count) * sizeof(value));
     for (index n = 0; n < count; ++n) {
       const value& trip = trips.begin()[n];
-      if (trip == algebra_.constants.one || is_nan(trip)) continue;
-      throw value_error("closure: the walks from node " + std::to_string(n % (count / 2)) +
-                        " back to itself improve for ever, as on a negative cycle under min_plus");
+      if (!(trip == algebra_.constants.one) && !is_nan(trip)) return n % (count / 2);
     }
+    return std::nullopt;
   }
 
   const Algebra& algebra_;
@@ -117,6 +119,47 @@ class floyd_warshall {
   // The diagonal as each block is closed, before a cycle can have run floats up to NaN; then the final diagonal.
   scratch_matrix<value> round_trips_;
 };
+
+/// floyd_warshall::run() in double, on weights that are each made worse by the most that rounding can make them better.
+/// So a cycle that improves here does so in exact arithmetic too.
+template <choice Choice, class T, class Ring>
+std::optional<index> close_cautiously(const matrix_algebra<Choice, T, Ring>& algebra, const matrix_part<T>& x) {
+  // A weight goes through one addition for each squaring of each block, and through four more as blocks are joined.
+  const index additions = (bits_for(widest_squared) + 4) * ceil_div(x.shape.rows, widest_squared);
+  const double margin =
+      static_cast<double>(one_of<Ring, min_plus> ? additions : -additions) * std::numeric_limits<double>::epsilon();
+
+  const matrix_algebra<Choice, double, Ring> wide{algebra.owner, algebra.ring};
+  const scratch_matrix<double> worse(wide.owner, x.shape);
+  wide.convert(read_only(x.at), worse.at, x.shape);
+  // On the host, since a plain C++ file has no kernel for this.
+  const host_buffer<double> weights(x.shape.size());
+  const std::size_t bytes = static_cast<std::size_t>(x.shape.size()) * sizeof(double);
+  wide.owner.fetch(weights.begin(), worse.at.data, bytes);
+  for (double& weight : weights) {
+    if (const double moved = weight + margin * std::abs(weight); std::isfinite(moved)) weight = moved;
+  }
+  upload(worse.at.data, weights.begin(), bytes);
+
+  const auto improving = floyd_warshall<matrix_algebra<Choice, double, Ring>>::run(wide, worse);
+  wide.convert(read_only(worse.at), x.at, x.shape);
+  return improving;
+}
+
+/// Replaces `x`, a copy of `weights`, by its closure. Throws value_error if there is none.
+template <choice Choice, class T, class Ring, class Weights>
+void close_in_place(const matrix_algebra<Choice, T, Ring>& algebra, const matrix_part<T>& x, const Weights& weights) {
+  auto improving = floyd_warshall<matrix_algebra<Choice, T, Ring>>::run(algebra, x);
+  if constexpr (one_of<T, float, double> && one_of<Ring, min_plus, max_plus>) {
+    if (improving) {  // Rounding alone can make a cycle of length 0 seem to improve.
+      algebra.convert(weights, x.at, x.shape);
+      improving = close_cautiously(algebra, x);
+    }
+  }
+  if (!improving) return;
+  throw value_error("closure: the walks from node " + std::to_string(*improving) +
+                    " back to itself improve for ever, as on a negative cycle under min_plus");
+}
 
 }  // namespace detail
 
@@ -128,9 +171,9 @@ void closure(const P& policy, const A& a, Out&& out, const Ring& ring) {
   using namespace detail;
   static_assert(one_of<Ring, min_plus, max_plus, max_min, or_and> || is_from_functors<Ring>,
                 "weft: this semiring has no closure; use min_plus, max_plus, max_min or or_and, or else matrix_power");
-  rewrite_square(
-      "closure", policy, to_input(a), to_output(out), ring,
-      []<class Algebra>(const Algebra& algebra, const auto& x) { floyd_warshall<Algebra>::run(algebra, x); });
+  const auto weights = to_input(a);
+  rewrite_square("closure", policy, weights, to_output(out), ring,
+                 [&](const auto& algebra, const auto& x) { close_in_place(algebra, x, weights.access()); });
 }
 
 /// Returns the closure of `a` over `ring`: under min_plus, the length of the shortest path between each two nodes.
