@@ -1,5 +1,5 @@
 // The distance between each two nodes of a graph, and the route between the two that are furthest apart.
-// Usage: shortest_paths [file.mtx | file.npy], with whole weights. With no file, it generates a graph.
+// Usage: shortest_paths [file.mtx | file.npy]. With no file, it generates a graph.
 #include <algorithm>
 #include <exception>
 #include <iostream>
@@ -7,11 +7,11 @@
 #include <utility>
 #include <weft/weft.hpp>
 
-constexpr int none = weft::infinity<int>;
+constexpr double none = weft::infinity<double>;
 
 /// A one-way ring of 100 stops that are 2 apart, with an express that goes 30 stops in 7.
-static weft::matrix<int> ring_line() {
-  weft::matrix<int> km(100, 100, none);
+static weft::matrix<double> ring_line() {
+  weft::matrix<double> km(100, 100, none);
   for (const auto& [stops, length] : {std::pair{1, 2}, std::pair{30, 7}}) {
     weft::fill(weft::views::diagonal(weft::views::submatrix(km, 0, stops, 100 - stops, 100 - stops)), length);
     weft::fill(weft::views::diagonal(weft::views::submatrix(km, 100 - stops, 0, stops, stops)), length);
@@ -20,13 +20,14 @@ static weft::matrix<int> ring_line() {
 }
 
 int main(int argc, char** argv) try {
-  const auto weights = argc > 1 ? weft::load<int>(argv[1], none) : ring_line();
+  const auto weights = argc > 1 ? weft::load<double>(argv[1], none) : ring_line();
   const auto distances = weft::closure(weights, weft::min_plus{});
 
   auto all = weft::to_host(distances);
+  std::cout.precision(15);
   std::cout << "Pairs with a path: " << std::ssize(all) - std::ranges::count(all, none) << '\n';
-  std::ranges::replace(all, none, 0);
-  std::cout << "Sum of their distances: " << std::accumulate(all.begin(), all.end(), 0LL) << '\n';
+  std::ranges::replace(all, none, 0.0);
+  std::cout << "Sum of their distances: " << std::accumulate(all.begin(), all.end(), 0.0) << '\n';
   if (all.empty()) return 0;
 
   const auto furthest = std::ranges::max_element(all);

@@ -9,6 +9,13 @@ Pairs with a path: 1156
 Sum of their distances: 2702
 The longest is 5, by way of nodes 14 32 2 0 5 16
 ]] INPUT "${WEFT_TEST_DATA}/karate.mtx")
+set(roads ${CMAKE_CURRENT_BINARY_DIR}/expected/roads.mtx)
+file(WRITE ${roads} "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 2 1.5\n2 3 0.75\n1 3 2.5\n")
+expect(shortest_paths_fractions shortest_paths [[
+Pairs with a path: 6
+Sum of their distances: 4.5
+The longest is 2.25, by way of nodes 0 1 2
+]] INPUT ${roads})
 
 expect(triangles triangles "Round trips of three steps: 970200\nTriangles: 161700\n")
 expect(triangles_karate triangles "steps: 270\nTriangles: 45\n" INPUT "${WEFT_TEST_DATA}/karate.mtx")
