@@ -21,6 +21,7 @@ struct cursor {
   /// This place, and moves on to the next, which need not exist.
   WEFT_DEVICE WEFT_INLINE T* take() {
     T* const taken = at;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not step out of its array.
     at = settled(reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(at) + static_cast<std::uintptr_t>(jump)));
     return taken;
   }

@@ -81,6 +81,7 @@ WEFT_DEVICE WEFT_INLINE bool try_to_stage_shifted(Block& block, const strided<co
           if (p + 1 >= count) packs.jump = 0;
           const auto address = reinterpret_cast<std::uintptr_t>(packs.take());
           skipped[p] = static_cast<int>(address % 8);
+          // NOLINTNEXTLINE(performance-no-int-to-ptr): a mask is one instruction.
           const auto* const from = settled(reinterpret_cast<const std::uint32_t*>(address / 8 * 8));
           WEFT_UNROLL
           for (int w = 0; w < 6; w += 2) block.template load_wide<std::uint32_t, 2>(&loaded[p][w], from + w);
