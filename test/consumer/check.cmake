@@ -10,6 +10,12 @@ if(WAY STREQUAL "rebuilt" AND NOT DEFINED ENV{WEFT_TEST_WHOLE})
   return()
 endif()
 
+find_program(git_program git)
+if(WAY MATCHES "configured|rebuilt" AND NOT git_program)
+  message("Skipped: there is no git.")
+  return()
+endif()
+
 execute_process(COMMAND mktemp -d -t weft-consumer.XXXXXX
   OUTPUT_VARIABLE work OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 file(COPY ${CMAKE_CURRENT_LIST_DIR}/ DESTINATION ${work}/project)

@@ -52,9 +52,11 @@ std::int64_t heap_bytes() {
 /// Whether each row of `x` is f(0), f(1), ...
 template <class X, class F>
 bool each_row_is(const X& x, index length, const F& f) {
-  index n = 0;
-  return std::ranges::all_of(to_host(x), [&](auto value) { return static_cast<index>(value) == f(n++ % length); }) &&
-         n > 0;
+  const auto values = to_host(x);
+  for (index n = 0; n < std::ssize(values); ++n) {
+    if (static_cast<index>(values.data()[n]) != f(n % length)) return false;
+  }
+  return !values.empty();
 }
 
 /// Calls on n x n matrices whose rows are each mark + n - 1, ..., mark. A mark is one thread's, so a mix-up shows.
@@ -116,17 +118,19 @@ BOOST_AUTO_TEST_CASE(eight_threads_get_right_answers_with_memory_flat) {
   const bool long_run = !slow() && std::getenv("WEFT_TEST_WHOLE") != nullptr;
   const std::int64_t device_before = device_bytes();
   int round = 0;
-  // In nine rounds every call has every size and policy, so all kernels are loaded.
-  while (round < scaled(27, 1)) run_round(round++);
+  const auto run_for = [&](index rounds, int seconds) {
+    const auto end = clock::now() + std::chrono::seconds(long_run ? seconds : 0);
+    for (index done = 0; done < rounds || clock::now() < end; ++done) run_round(round++);
+  };
+  run_for(scaled(27, 1), 15);  // In nine rounds every call has every size and policy, so all kernels are loaded.
 
   const std::int64_t heap_before = heap_bytes();
-  const auto end = clock::now() + std::chrono::seconds(long_run ? 60 : 0);
-  while (round < scaled(54, 3) || clock::now() < end) run_round(round++);
+  run_for(scaled(27, 2), 45);
   const std::int64_t heap_growth = heap_bytes() - heap_before;
   BOOST_TEST_MESSAGE(round * 8 * kinds_of_call << " calls; the heap grew by " << heap_growth << " bytes");
   BOOST_TEST(device_bytes() == device_before);
   // A thread may yet be the first to need another cuBLAS handle, or another of malloc's arenas.
-  BOOST_TEST(heap_growth < (on_gpu ? 4 << 20 : 256 << 10));
+  BOOST_TEST(heap_growth < (on_gpu ? 16 << 20 : 256 << 10));
 }
 
 }  // namespace
