@@ -29,7 +29,7 @@ std::vector<unsigned char> sample_bytes(std::size_t count, std::size_t size) {
 
 template <class T>
 void save_samples(const std::filesystem::path& folder, const std::string& type) {
-  for (const auto [rows, cols] : {std::pair(13, 17), {1, 9}, {0, 3}, {3, 0}}) {
+  for (const auto& [rows, cols] : {std::pair(13, 17), {1, 9}, {0, 3}, {3, 0}}) {
     auto bytes = sample_bytes(static_cast<std::size_t>(rows) * static_cast<std::size_t>(cols), sizeof(T));
     if (std::is_same_v<T, bool>) {
       for (unsigned char& byte : bytes) byte &= 1;
