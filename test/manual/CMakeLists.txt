@@ -1,4 +1,5 @@
-# The manual against the code: its snippets compile and give the results that they state, and its reference is whole.
+# The manual against the code: its snippets compile and give the results that they state, its reference is whole, and
+# its figures are those of the run that is kept beside it.
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
   add_test(NAME manual COMMAND ${CMAKE_COMMAND} -E echo "Skipped: there is no Python 3.10")
@@ -10,6 +11,7 @@ if(WEFT_CHECK_ONLY)
 endif()
 
 add_test(NAME manual.names COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/names.py)
+add_test(NAME manual.figures COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/test/bench/figures.py)
 
 # snippets_of(<file to generate> <page>...)
 function(snippets_of file)
