@@ -1,14 +1,8 @@
-// Reductions as rounds of thrust::for_each, which keep the order; and CUB's, for the sum of one line of numbers.
+// Reductions as rounds of thrust::for_each, which keep the order.
 #pragma once
-
-#include <cstddef>
 
 #include "weft/core/reduce_parts.hpp"
 #include "weft/library/pipeline.hpp"
-
-#ifdef WEFT_BACKEND_CUDA
-#include <cub/device/device_reduce.cuh>
-#endif
 
 namespace weft::detail {
 
@@ -84,49 +78,8 @@ void fold_in_rounds(const call& owner, const fold_job<From, Fold, Sink>& job) {
   fold_in_rounds(owner, next_job{read_only(sums), rest, false, merging(job.fold), job.sink});
 }
 
-#ifdef WEFT_BACKEND_CUDA
-template <class Wide, class From>
-struct widened_element {
-  From from;
-  WEFT_HOST_DEVICE Wide operator()(index n) const { return convert<Wide>(from(0, n)); }
-};
-
-template <class Wide>
-struct wrapping_sum {
-  WEFT_HOST_DEVICE Wide operator()(Wide x, Wide y) const { return plus{}(x, y); }
-};
-
-template <class Wide, class Sum>
-struct deliver_total {
-  const Wide* total;
-  store_total<Sum, plus> sink;
-  WEFT_DEVICE void operator()(index line) const { sink(line, convert<Sum>(*total)); }
-};
-
-template <class From, class Sum>
-void sum_with_cub(const call& owner, const reduce_job<From, Sum, plus>& job) {
-  using wide = std::conditional_t<std::floating_point<Sum>, double, Sum>;  // Each of CUB's threads adds a long run.
-  const scratch<wide> total(owner, 1);
-  with_workspace(owner, [&](void* workspace, std::size_t& bytes) {
-    return cub::DeviceReduce::TransformReduce(workspace, bytes, thrust::counting_iterator<index>(0), total.data(),
-                                              job.shape.cols, wrapping_sum<wide>{},
-                                              widened_element<wide, From>{job.from}, wide{}, owner.stream());
-  });
-  for_each_index(owner, 1, deliver_total<wide, Sum>{total.data(), job.sink});
-}
-#endif
-
 template <class From, class Fold, class Sink>
 void run_library(call& owner, const fold_job<From, Fold, Sink>& job) {
-#ifdef WEFT_BACKEND_CUDA
-  using sum = typename Fold::sum;
-  if constexpr (std::same_as<Fold, operator_fold<sum, plus>> && std::is_arithmetic_v<sum> && sizeof(sum) >= 4) {
-    if (job.shape.rows == 1) {
-      owner.took("cub::DeviceReduce");
-      return sum_with_cub(owner, job);
-    }
-  }
-#endif
   owner.took("thrust::for_each in rounds");
   fold_in_rounds(owner, job);
 }
