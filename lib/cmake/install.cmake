@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
 configure_file(cmake/weftConfig.cmake.in weftConfig.cmake @ONLY)
-write_basic_package_version_file(weftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(weftConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 
 install(TARGETS weft EXPORT weftTargets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/weft TYPE INCLUDE)
