@@ -54,7 +54,7 @@ weft::matrix<T> digits(index height, index width) {
 /// are large enough for cuBLAS and the tensor cores.
 struct operands {
   static index side() { return scaled(1024, 12); }
-  static index length() { return scaled(100000, 4400); }
+  static index length() { return scaled(100000, on_gpu ? 17000 : 4400); }
 
   weft::matrix<float> wide = digits<float>(2, length());
   weft::matrix<index> positions = digits<index>(2, length());
