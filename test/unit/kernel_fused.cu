@@ -22,7 +22,11 @@ struct to_affine {
   }
 };
 
-BOOST_AUTO_TEST_CASE(a_fold_keeps_its_order_through_transforms) {
+struct weight_at {
+  WEFT_HOST_DEVICE int operator()(index i, index j) const { return static_cast<int>((31 * i + j * j) % 199) - 99; }
+};
+
+BOOST_AUTO_TEST_CASE(a_fold_keeps_its_order_through_transforms_and_beside_other_lazy_views) {
   random_source random(1);
   const affine start(3, 5);
   // Neither the semiring's multiply nor the fold's operator commutes.
@@ -30,13 +34,12 @@ BOOST_AUTO_TEST_CASE(a_fold_keeps_its_order_through_transforms) {
   for (const product_size size : fused_sizes()) {
     const auto a = random_table<int>(random, size.m, size.k, -99, 99);
     const auto b = random_table<int>(random, size.k, size.n, -99, 99);
-    const auto weights = random_table<int>(random, size.m, size.n, -99, 99);
     const auto p = loop_product(a, b, always(0), [](int s, int x, int y) { return s + x - y; });
     const auto maps =
-        tabulate(size.m, size.n, [&](index i, index j) { return to_affine{}(3 * p(i, j), weights(i, j)); });
+        tabulate(size.m, size.n, [&](index i, index j) { return to_affine{}(3 * p(i, j), weight_at{}(i, j)); });
     scattered left(random, a, 7);
-    const auto view =
-        views::zip_transform(to_affine{}, 3 * views::product(left.view(), b.on_device(), ring), weights.on_device());
+    const auto view = views::zip_transform(to_affine{}, 3 * views::product(left.view(), b.on_device(), ring),
+                                           views::generate(size.m, size.n, weight_at{}));
     const auto folded = [&](const table<affine>& t) { return running(folds::total, t, start, then{}); };
     BOOST_TEST_CONTEXT(size) {
       BOOST_TEST(same(to_host(weft::reduce(custom, rows(view), start, then{})), folded(maps)));

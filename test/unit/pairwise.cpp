@@ -158,6 +158,14 @@ BOOST_AUTO_TEST_CASE(a_wider_matrix_is_computed_at_its_width) {
   CHECK_ELEMENTS(real, {2e10});
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_wider_output_widens_a_variance, Policy, policies) {
+  const matrix<float> x{{0}};
+  const matrix<float> y{{0}, {8194}};
+  weft::vector<double> spread(1);
+  weft::variance(Policy{}, rows(views::pairwise(x, y, weft::l1{})), spread);
+  CHECK_ELEMENTS(spread, {4097.0 * 4097});  // No float holds it.
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(an_output_may_overlap_the_operands, Policy, policies) {
   matrix<float> a{{1, 2}, {3, 4}};
   weft::copy(Policy{}, views::product(a, a), a);
@@ -174,6 +182,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(empty_shapes_work_and_bad_ones_throw, Policy, poli
   CHECK_ELEMENTS(weft::reduce(Policy{}, cols(d), 5.0F), {5, 5});
   BOOST_CHECK_THROW((void)weft::argmin(Policy{}, cols(d)), weft::shape_error);
   BOOST_TEST(weft::max(Policy{}, views::pairwise(flat, flat, squared_l2{})) == 0);
+  BOOST_TEST(weft::max(weft::matmul(Policy{}, flat, views::transpose(flat))) == 0);
   BOOST_TEST(weft::min(Policy{}, views::pairwise(flat, flat, weft::min_plus{})) == inf);
   BOOST_CHECK_EXCEPTION(views::pairwise(none, flat, weft::l1{}), weft::shape_error, says("x is 0x3 but y is 40x0"));
   BOOST_CHECK_EXCEPTION(views::product(none, flat), weft::shape_error, says("product: a is 0x3 but b is 40x0"));
@@ -194,6 +203,13 @@ BOOST_AUTO_TEST_CASE(scratch_memory_is_bounded,
   BOOST_TEST(weft::reduce(policy, d) == static_cast<double>((n * n * n - n) / 3));  // NOLINT(bugprone-integer-division)
   BOOST_TEST(to_host(weft::top_k(policy, rows(d), 2, std::less{}).indices).back() == n - 2);
   BOOST_TEST(weft::max(policy, views::row(d, 1)) == static_cast<double>(n - 2));
+  const auto totals =
+      tabulate(1, n, [&](index, index i) { return 0.5 * static_cast<double>(i * (i + 1) + (n - i) * (n - i - 1)); });
+  const matrix<double> ones(n, 2, 1);
+  weft::vector<double> sums(n);
+  weft::matmul_add(policy, d, views::col(ones, 0), sums);
+  BOOST_TEST(same(to_host(sums), totals.values));
+  BOOST_TEST(same(to_host(weft::max(policy, rows(views::product(d, ones)))), totals.values));
   BOOST_TEST(memory.peak < static_cast<std::size_t>(d.size()) * sizeof(double) / 6);
   BOOST_TEST(memory.held == 0);
 }

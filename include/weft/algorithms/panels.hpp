@@ -6,16 +6,7 @@
 
 namespace weft::detail {
 
-/// A panel is at most this large, unless one line is larger. On a CPU it should stay in the cache.
-inline constexpr index panel_bytes = on_gpu ? 64 << 20 : 4 << 20;
-
-/// An output, which may be null, from one of its rows on.
-template <class T>
-strided<T> from_row(const strided<T>& x, index row) {
-  return {x.data != nullptr ? &x(row, 0) : nullptr, x.row_stride, x.col_stride};
-}
-
-/// The same for an output with an element for each line.
+/// An output with an element for each line, which may be null, from one of its lines on.
 template <class T>
 strided<T> from_line(const strided<T>& x, index line) {
   return transposed(from_row(transposed(x), line));
@@ -58,6 +49,14 @@ void run_panel(call& owner, const fold_job<From, Fold, Sink>& job, const X& from
   }
 }
 
+template <choice Choice, class From, class T, class Real, class X>
+void run_panel(call& owner, const fold_job<From, variance_fold<T, Real>, store_variance<Real>>& job, const X& from,
+               const area& panel) {
+  run_at_width<Choice, Real>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
+    return variance_job<Wide, Real>{wide, panel.shape, job.whole, {}, from_line(job.sink, panel.row)};
+  });
+}
+
 template <choice Choice, class From, class Sum, class Out, class Op, class X>
 void run_panel(call& owner, const scan_job<From, Sum, Out, Op>& job, const X& from, const area& panel) {
   run_at_width<Choice, Sum>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
@@ -78,26 +77,16 @@ void run_panel(call& owner, const rank_job<From, Less>& job, const X& from, cons
                                        panel.shape, job.keep, job.order});
 }
 
-/// The bytes that an element of X takes in a panel.
-template <class X>
-inline constexpr index stored_bytes = holds_product<X> ? sizeof(typename X::value_type) : 0;
-template <class F, class... Xs>
-inline constexpr index stored_bytes<mapped_access<F, Xs...>> = (stored_bytes<Xs> + ...);
-
 template <choice Choice, class Job>
 void run_in_panels(call& owner, const Job& job) {
-  const auto [lines, length, rank] = job.shape;
-  index height = max_of<index>(1, panel_bytes / stored_bytes<decltype(job.from)> / length);
-  if (height > 128) height -= height % 128;  // Whole tiles.
+  index height = panel_height<decltype(job.from)>(job.shape);
   if constexpr (requires { job.whole; }) {
-    if (job.whole) height = lines;
+    if (job.whole) height = job.shape.rows;
   }
-  owner.took(height < lines ? "product stored in panels" : "product stored");
-  product_store<Choice> store(owner);
-  for (index first = 0; first < lines; first += height) {
-    const area panel{first, 0, {min_of(height, lines - first), length}};
-    run_panel<Choice>(owner, job, store.part(job.from, panel), panel);
-  }
+  owner.took(height < job.shape.rows ? "product stored in panels" : "product stored");
+  product_store<Choice>(owner).in_panels(job.from, {0, 0, job.shape}, height, [&](const auto& from, const area& panel) {
+    run_panel<Choice>(owner, job, from, panel);
+  });
 }
 
 }  // namespace WEFT_PER_COMPILER

@@ -23,6 +23,30 @@ struct area {
   friend bool operator==(const area&, const area&) = default;
 };
 
+/// An output, which may be null, from one of its rows on.
+template <class T>
+strided<T> from_row(const strided<T>& x, index row) {
+  return {x.data != nullptr ? &x(row, 0) : nullptr, x.row_stride, x.col_stride};
+}
+
+/// The bytes that an element of X takes in a panel. Products beneath a gather are stored whole, so any number serves.
+template <class X>
+inline constexpr index stored_bytes = holds_product<X> ? sizeof(double) : 0;
+template <template <class...> class Outer, class... Inner>
+inline constexpr index stored_bytes<Outer<Inner...>> = (stored_bytes<Inner> + ... + 0);
+template <class A, class B, class Ring>
+inline constexpr index stored_bytes<product_access<A, B, Ring>> =
+    sizeof(typename product_access<A, B, Ring>::value_type);
+
+/// How many rows of an X with this shape are evaluated at a time.
+template <class X>
+index panel_height(extent shape) {
+  constexpr index most_bytes = on_gpu ? 64 << 20 : 4 << 20;  // On a CPU a panel should stay in the cache.
+  if (!holds_product<X> || shape.cols == 0) return shape.rows;
+  const index height = max_of<index>(1, most_bytes / max_of<index>(1, stored_bytes<X>) / shape.cols);
+  return height >= shape.rows ? shape.rows : height - (height > 128 ? height % 128 : 0);  // Whole tiles.
+}
+
 /// Whether converting a job's operands to the type that it computes in, and its results from that, changes nothing.
 template <class Job>
 inline constexpr bool converts_plainly = false;
@@ -65,6 +89,7 @@ void multiply(call& owner, const product_job<A, B, C, Ring>& job) {
 
 /// `part(x, where)` is that block of `x`, with what it needs of each product evaluated. It is good until the next part
 /// of `x` is asked for. A product is evaluated again only if another block of it is needed, so `x` must not move.
+/// A part of an oriented accessor is oriented too, as the kernels on lines require.
 template <choice Choice>
 class product_store {
  public:
@@ -72,7 +97,7 @@ class product_store {
 
   template <class X>
   auto part(const X& x, const area& where) {
-    if constexpr (holds_product<X> || requires { x.xs; }) {
+    if constexpr (holds_product<X> || requires { x.xs; } || requires { x.flipped; }) {
       return part_within(x, where);
     } else if constexpr (leaves<X>::varying == 0) {
       return x;
@@ -81,13 +106,27 @@ class product_store {
     }
   }
 
+  /// Calls `use(part, panel)` for each `height` rows of that block of `x`.
+  template <class X, class Use>
+  void in_panels(const X& x, const area& where, index height, const Use& use) {
+    for (index first = 0; first < where.shape.rows; first += height) {
+      const area panel{where.row + first, where.col, {min_of(height, where.shape.rows - first), where.shape.cols}};
+      use(part(x, panel), panel);
+    }
+  }
+
   /// Writes a block of a product, which must not be empty, to `to`.
   template <class A, class B, class Ring, class C>
   void write(const product_access<A, B, Ring>& x, const area& where, const strided<C>& to) {
-    const product_shape shape{where.shape.rows, where.shape.cols, x.shape.k};
-    auto a = part(x.a, {where.row, 0, {shape.m, shape.k}});
-    auto b = part(x.b, {0, where.col, {shape.k, shape.n}});
-    multiply<Choice>(owner_, product_job<decltype(a), decltype(b), C, Ring>{a, b, to, shape, false, x.ring});
+    const area of_a{where.row, 0, {where.shape.rows, x.shape.k}};
+    auto b = part(x.b, {0, where.col, {x.shape.k, where.shape.cols}});
+    // The next columns would need the same rows of `a` again.
+    const index height = where.shape.cols == x.shape.n ? panel_height<A>(of_a.shape) : where.shape.rows;
+    in_panels(x.a, of_a, height, [&]<class Rows>(const Rows& a, const area& panel) {
+      const product_shape shape{panel.shape.rows, where.shape.cols, x.shape.k};
+      multiply<Choice>(owner_, product_job<Rows, decltype(b), C, Ring>{a, b, from_row(to, panel.row - where.row), shape,
+                                                                       false, x.ring});
+    });
   }
 
  private:

@@ -219,8 +219,9 @@ template <class Tuning, class A, class B, class Arithmetic, class Ending>
 auto tiled_kernel(const A& a, const B& b, product_shape shape, const Arithmetic& math, const Ending& ending) {
   const auto [m, n, k] = shape;
   auto columns_of_b = transposed(b);
-  const panel<A> left{a, m, !runs_down(a, {m, k})};
-  const panel<decltype(columns_of_b)> right{columns_of_b, n, !runs_down(columns_of_b, {n, k})};
+  // With no k an operand's pointer may be null, so its loader is given no line to step to.
+  const panel<A> left{a, k > 0 ? m : 0, !runs_down(a, {m, k})};
+  const panel<decltype(columns_of_b)> right{columns_of_b, k > 0 ? n : 0, !runs_down(columns_of_b, {n, k})};
   const tile_order<Tuning::is.rows, Tuning::is.cols> order(m, n);
   return tiled_product<Tuning, A, decltype(columns_of_b), Arithmetic, Ending>{left, right, shape, order, ending, math};
 }
