@@ -66,6 +66,8 @@ void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vec
   weft::vector<range> ranges(v);
 #elif defined(MODULAR_FLOATS)
   (void)weft::matmul(m, m, weft::modular{7});
+#elif defined(DISTANCE_OF_MIXED_SIGNS)
+  (void)weft::views::pairwise(weft::matrix<std::uint64_t>{{0}}, weft::matrix<int>{{-1}}, weft::l1{});
 #elif defined(NO_CLOSURE)
   (void)weft::closure(m, weft::plus_times{});
 #elif defined(POWER_WITHOUT_ONE)

@@ -86,6 +86,8 @@ template <named_metric Metric, class A, class B>
 struct product_rules<Metric, A, B> {
   static_assert(real_number<A> && real_number<B>, "weft: this metric needs integer or floating elements");
   using element = element_of<A, B>;
+  static_assert(!std::integral<element> || (holds_all_of<element, A> && holds_all_of<element, B>),
+                "weft: no integer type holds both uint64 and signed elements; convert one operand");
   using result = std::conditional_t<std::integral<element>, std::int64_t, computed_t<element>>;
 
   template <class Out>
