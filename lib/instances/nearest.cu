@@ -10,6 +10,8 @@
 namespace weft::detail::tensor {
 namespace {
 
+constexpr index least_scratch = 2 << 20;
+
 struct on_hopper {
   void operator()(call& owner, const rank_job<strided<const float>, ascending>& job) const { run_compiled(owner, job); }
   void operator()(call& owner, const std::derived_from<scoring> auto& pass) const {
@@ -40,11 +42,13 @@ bool try_nearest(call& owner, const nearest_job& job) {
   const int pairs = resident_pairs();
   if (pairs == 0) return false;
   std::optional<neighbour_search<on_hopper>> search;
-  try {
-    search.emplace(owner, job, nearest_scratch, pairs, on_hopper{});
-  } catch (const device_error&) {
-    if (&owner.resource() != &default_resource()) throw;
-    return false;  // The card has too little free, and direct differences need less.
+  // If the card has too little free, smaller panels give the same bits, which direct differences alone would not.
+  for (index budget = nearest_scratch; !search; budget /= 4) {
+    try {
+      search.emplace(owner, job, budget, pairs, on_hopper{});
+    } catch (const device_error&) {
+      if (&owner.resource() != &default_resource() || budget <= least_scratch) throw;
+    }
   }
   owner.took("tensor cores (shortlist)");
   search->run();
