@@ -1,4 +1,4 @@
-// Labels each point after the first thousand by a vote of its k nearest among those thousand. Plain C++.
+// Labels points by a vote of their k nearest among the first two thirds, or the first thousand at most. Plain C++.
 // Usage: classify [points.npy], with a label for each row in points_labels.npy. With no file, it labels a chessboard.
 #include <algorithm>
 #include <exception>
@@ -19,18 +19,19 @@ int main(int argc, char** argv) try {
   const auto points = argc > 1 ? weft::load<float>(argv[1]) : weft::matrix<float>(weft::to_device(places, 1500, 2));
   if (argc > 1)
     labels = weft::to_host(weft::load<int>(std::filesystem::path(argv[1]).replace_extension() += "_labels.npy"));
+  if (std::ssize(labels) != points.rows()) throw weft::shape_error("classify: each row needs one label");
 
-  const auto known = views::submatrix(points, 0, 0, 1000, points.cols());
-  const auto unknown = views::submatrix(points, 1000, 0, points.rows() - 1000, points.cols());
+  const auto known = views::submatrix(points, 0, 0, std::min<weft::index>(1000, points.rows() * 2 / 3), points.cols());
+  const auto unknown = views::submatrix(points, known.rows(), 0, points.rows() - known.rows(), points.cols());
   const auto nearest = weft::top_k(weft::rows(views::pairwise(unknown, known, weft::squared_l2{})), 5, std::less{});
 
   for (const int k : {1, 3, 5}) {
     int right = 0;
     const auto voters = weft::to_host(views::submatrix(nearest.indices, 0, 0, unknown.rows(), k));
-    for (std::size_t i = 0, next = 0; next < voters.size(); ++i) {
+    for (std::size_t i = static_cast<std::size_t>(known.rows()), next = 0; next < voters.size(); ++i) {
       std::map<int, int> votes;
       for (int n = 0; n < k; ++n) ++votes[labels.at(static_cast<std::size_t>(voters[next++]))];
-      right += std::ranges::max_element(votes, {}, [](auto vote) { return vote.second; })->first == labels.at(1000 + i);
+      right += std::ranges::max_element(votes, {}, [](auto vote) { return vote.second; })->first == labels.at(i);
     }
     std::cout << "k = " << k << ": " << right << " of " << unknown.rows() << " right\n";
   }

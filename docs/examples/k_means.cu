@@ -16,7 +16,9 @@ int main(int argc, char** argv) try {
   const auto mean_or_old = [] WEFT_HOST_DEVICE(double sum, double size, double old) {
     return size > 0 ? sum / size : old;
   };
-  const weft::matrix<double> points = argc > 1 ? weft::load<double>(argv[1]) : views::generate(1000, 2, spiral);
+  weft::matrix<double> points = argc > 1 ? weft::load<double>(argv[1]) : views::generate(1000, 2, spiral);
+  if (points.rows() == 1) points = views::transpose(points);  // A list of numbers loads as one row.
+  if (points.rows() < 10) throw weft::shape_error("k_means: ten clusters need at least ten points");
 
   weft::matrix<double> centres = views::submatrix(points, 0, 0, 10, points.cols());
   weft::vector<double> sizes;
@@ -24,6 +26,7 @@ int main(int argc, char** argv) try {
   for (int round = 1;; ++round) {
     const auto distances = weft::rows(views::pairwise(points, centres, weft::squared_l2{}));
     const double inertia = weft::reduce(weft::min(distances));
+    if (!std::isfinite(inertia)) throw weft::value_error("k_means: the points must be finite");
     std::printf("Round %d: inertia %.3f\n", round, inertia);
     const weft::matrix<double> members = views::outer(views::iota(10), weft::argmin(distances), std::equal_to{});
     sizes = weft::reduce(weft::rows(members));
