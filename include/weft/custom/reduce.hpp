@@ -13,9 +13,9 @@ inline constexpr int along_tiles_bits = 2;
 /// ...but not by reading less than this many bytes together.
 inline constexpr std::size_t least_along_bytes = on_gpu ? 512 : 64;
 /// More tiles to a piece would leave the last blocks running alone for longer, and let a float sum drift.
-inline constexpr index most_tiles = 4;
+inline constexpr index most_tiles = 8;
 /// Lines are cut until each multiprocessor has this many blocks.
-inline constexpr index blocks_each = on_gpu ? 16 : 1;
+inline constexpr index blocks_each = on_gpu ? 28 : 1;
 }  // namespace fold_tuning
 
 template <class From, class Fold, class Sink>
@@ -24,7 +24,8 @@ struct fold_kernel {
   using sum = typename Fold::sum;
   using size = usual_size<value>;
   static_assert(size::each <= longest_run);
-  static constexpr int resident_blocks = usual_residents<From, sum>;
+  // A small sum of a simple view, as in a matrix times a vector, needs no more registers than one of stored values.
+  static constexpr int resident_blocks = sizeof(sum) <= 4 && memories_in<From> <= 2 ? 8 : usual_residents<From, sum>;
   struct shared {
     typename size::storage staged;
     tile<sum, 1, size::threads> exchange;

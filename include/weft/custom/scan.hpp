@@ -15,8 +15,8 @@ inline constexpr across_bytes narrow{on_gpu ? 128 : 16};
 inline constexpr index least_blocks_each = on_gpu ? 3 : 1;
 /// A line of up to this many tiles takes less time than the two further launches.
 inline constexpr index never_cut = on_gpu ? 4 : 2;
-/// The most that a piece of a cut line has.
-inline constexpr index most_tiles = 8;
+/// In longer pieces, blocks that share a cache line of the output drift apart.
+inline constexpr index most_tiles = 4;
 /// Carried any further, a float total would drift.
 inline constexpr index most_uncut = 256;
 }  // namespace scan_tuning

@@ -73,22 +73,24 @@ WEFT_DEVICE WEFT_INLINE bool try_to_stage_shifted(Block& block, const strided<co
           }
           return;
         }
+        // A short patch stages its last pack again. With a branch, nvcc would make each pack wait for the one before.
         slots<slots<std::uint32_t, 6>, batch> loaded;
         int skipped[batch];
         WEFT_UNROLL
         for (int p = 0; p < batch; ++p) {
-          // A short patch reads its last pack again, which costs less than a branch.
           if (p + 1 >= count) packs.jump = 0;
           const auto address = reinterpret_cast<std::uintptr_t>(packs.take());
           skipped[p] = static_cast<int>(address % 8);
-          // NOLINTNEXTLINE(performance-no-int-to-ptr): a mask is one instruction.
+          // NOLINTNEXTLINE(performance-no-int-to-ptr): a mask is one instruction, and a subtraction three.
           const auto* const from = settled(reinterpret_cast<const std::uint32_t*>(address / 8 * 8));
           WEFT_UNROLL
           for (int w = 0; w < 6; w += 2) block.template load_wide<std::uint32_t, 2>(&loaded[p][w], from + w);
         }
-        part.for_each([&](int p) {
-          block.store_wide(reinterpret_cast<std::uint32_t*>(target(p)), cut_16_bytes(loaded[p], skipped[p]).values);
-        });
+        WEFT_UNROLL
+        for (int p = 0; p < batch; ++p) {
+          auto* const to = reinterpret_cast<std::uint32_t*>(target(min_of(p, count - 1)));
+          block.store_wide(to, cut_16_bytes(loaded[p], skipped[p]).values);
+        }
       });
   return true;
 }
