@@ -1,11 +1,13 @@
 # The compilers are called directly and not through the build tool, so that these tests can run in parallel.
+# Each stops at its first error, so that is the one that must say what to do.
 set(flags -std=c++20
   "-I$<JOIN:$<TARGET_PROPERTY:weft,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
   "-D$<JOIN:$<TARGET_PROPERTY:weft,INTERFACE_COMPILE_DEFINITIONS>,$<SEMICOLON>-D>")
 set(header ${CMAKE_CURRENT_BINARY_DIR}/precompiled.hpp)
-set(cxx ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} -include ${header} -x c++ -fsyntax-only)
-set(optimising_cxx ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} -x c++ -O1 -S -o /dev/null)
-set(nvcc ${CMAKE_CUDA_COMPILER} --extended-lambda --expt-relaxed-constexpr -arch=sm_80 -ptx -o /dev/null)
+set(cxx ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} -Wfatal-errors -include ${header} -x c++ -fsyntax-only)
+set(optimising_cxx ${CMAKE_CXX_COMPILER} ${OpenMP_CXX_FLAGS} -Wfatal-errors -x c++ -O1 -S -o /dev/null)
+set(nvcc ${CMAKE_CUDA_COMPILER} -Xcudafe=--error_limit=1 --extended-lambda --expt-relaxed-constexpr
+  -arch=sm_80 -ptx -o /dev/null)
 
 # The cuda back end has too few such tests to repay a precompiled header, so there it is empty.
 file(CONFIGURE OUTPUT ${header} CONTENT "#ifdef WEFT_BACKEND_CPU\n#include <weft/weft.hpp>\n#endif\n")
@@ -29,9 +31,20 @@ if(WEFT_BACKEND STREQUAL cpu)
   mistake(HOST_VECTOR cxx "to_device")
   mistake(HOST_ARRAY cxx "to_device")
   mistake(HOST_IN_A_VIEW cxx "to_device")
+  mistake(HOST_OUTPUT cxx "to_device")
+  mistake(HOST_BORROWED cxx "to_device")
   mistake(WRONG_RANK cxx "the ranks differ")
+  mistake(SORT_OF_A_MATRIX cxx "use weft::rows")
+  mistake(CLOSURE_OF_A_VECTOR cxx "use as_matrix")
+  mistake(TOP_K_OF_LINES_INTO_VECTORS cxx "matrices for lines")
   mistake(READ_ONLY_OUTPUT cxx "this output is read-only")
+  mistake(READ_ONLY_LINES cxx "this output is read-only")
   mistake(WRONG_SIGNATURE cxx "the functor cannot be called with these elements")
+  mistake(WRONG_COMPARATOR cxx "the functor cannot be called")
+  mistake(WRONG_SEMIRING_ADD cxx "the functor cannot be called")
+  mistake(WRONG_BLOCK_SIGNATURE cxx "write template <class Block>")
+  mistake(OPERATOR_WITHOUT_INIT cxx "pass an init before the operator")
+  mistake(FUNCTOR_AS_SEMIRING cxx "write weft::semiring")
   mistake(FUNCTION_POINTER cxx "wrap it in a lambda")
   mistake(NUMBER_TO_STRUCT cxx "only a struct.s first member")
   mistake(MODULAR_FLOATS cxx "modular needs integer elements")

@@ -1,5 +1,6 @@
-// Mistakes that must not compile. CMakeLists.txt switches each on in turn, and names the words its error must hold.
+// Mistakes that must not compile. CMakeLists.txt switches each on in turn, and names its first error's words.
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "weft/algorithms/closure.hpp"
@@ -8,6 +9,7 @@
 #include "weft/algorithms/matmul.hpp"
 #include "weft/algorithms/matrix_power.hpp"
 #include "weft/algorithms/reduce.hpp"
+#include "weft/algorithms/top_k.hpp"
 #include "weft/algorithms/transform.hpp"
 #include "weft/views/operators.hpp"
 
@@ -34,6 +36,10 @@ struct kernel {
   }
 };
 
+struct takes_one {
+  WEFT_HOST_DEVICE float operator()(float x) const { return x; }
+};
+
 struct takes_two {
   WEFT_HOST_DEVICE float operator()(float x, float y) const { return x + y; }
 };
@@ -50,12 +56,36 @@ void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vec
   weft::copy(m, host);
 #elif defined(HOST_IN_A_VIEW)
   (void)(v + std::vector<float>(3));
+#elif defined(HOST_OUTPUT)
+  std::vector<float> sums(3);
+  weft::reduce(weft::rows(m), sums);
+#elif defined(HOST_BORROWED)
+  const std::vector<float> host(3);
+  const weft::vector_view<const float> borrowed(host);
 #elif defined(WRONG_RANK)
   weft::copy(m, v);
+#elif defined(SORT_OF_A_MATRIX)
+  weft::sort(m);
+#elif defined(CLOSURE_OF_A_VECTOR)
+  (void)weft::closure(v, weft::min_plus{});
+#elif defined(TOP_K_OF_LINES_INTO_VECTORS)
+  weft::top_k(weft::rows(m), v, v, 2);
 #elif defined(READ_ONLY_OUTPUT)
   weft::copy(m, m * 2);
+#elif defined(READ_ONLY_LINES)
+  weft::sort(weft::rows(std::as_const(m)));
 #elif defined(WRONG_SIGNATURE)
   (void)weft::transform(v, takes_two{});
+#elif defined(WRONG_COMPARATOR)
+  weft::sort(v, takes_one{});
+#elif defined(WRONG_SEMIRING_ADD)
+  weft::matmul(m, m, m, weft::semiring{takes_one{}, takes_two{}, 0.0F});
+#elif defined(WRONG_BLOCK_SIGNATURE)
+  weft::for_each_block(weft::blocks<128>(1), takes_two{});
+#elif defined(OPERATOR_WITHOUT_INIT)
+  (void)weft::reduce(v, takes_two{});
+#elif defined(FUNCTOR_AS_SEMIRING)
+  weft::matmul(m, m, m, takes_two{});
 #elif defined(FUNCTION_POINTER)
   float twice(float);
   (void)weft::transform(v, twice);

@@ -166,7 +166,7 @@ void close_in_place(const matrix_algebra<Choice, T, Ring>& algebra, const matrix
 /// Writes the sum over `ring` of the paths of any length between each two nodes to `out`, which may overlap `a`. Waits
 /// for the GPU. Throws shape_error unless `a` is square and `out` has its shape, and value_error, with `out` untouched,
 /// if a cycle improves for ever.
-template <policy P, operand A, operand Out, semiring_like Ring>
+template <policy P, operand A, operand Out, detail::ring_argument Ring>
 void closure(const P& policy, const A& a, Out&& out, const Ring& ring) {
   using namespace detail;
   static_assert(one_of<Ring, min_plus, max_plus, max_min, or_and> || is_from_functors<Ring>,
@@ -177,18 +177,18 @@ void closure(const P& policy, const A& a, Out&& out, const Ring& ring) {
 }
 
 /// Returns the closure of `a` over `ring`: under min_plus, the length of the shortest path between each two nodes.
-template <policy P, operand A, semiring_like Ring>
+template <policy P, operand A, detail::ring_argument Ring>
 [[nodiscard]] auto closure(const P& policy, const A& a, const Ring& ring) {
   return detail::returned<detail::power_t<Ring, A>, 2>("closure", policy, detail::square_extent("closure", a),
                                                        [&](auto& out) { weft::closure(policy, a, out, ring); });
 }
 
-template <operand A, operand Out, semiring_like Ring>
+template <operand A, operand Out, detail::ring_argument Ring>
 void closure(const A& a, Out&& out, const Ring& ring) {
   weft::closure(automatic, a, out, ring);
 }
 
-template <operand A, semiring_like Ring>
+template <operand A, detail::ring_argument Ring>
 [[nodiscard]] auto closure(const A& a, const Ring& ring) {
   return weft::closure(automatic, a, ring);
 }

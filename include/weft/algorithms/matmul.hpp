@@ -37,14 +37,14 @@ void multiply_views(const char* name, const P& policy, const A& a, const B& b, c
 
 /// Writes the product of `a` and `b` over `ring` to `c`, which may overlap either. If `b` is a vector, so is `c`.
 /// Throws shape_error unless a is m x k, b is k x n and c is m x n.
-template <policy P, operand A, operand B, operand C, semiring_like Ring = plus_times>
+template <policy P, operand A, operand B, operand C, detail::ring_argument Ring = plus_times>
 void matmul(const P& policy, const A& a, const B& b, C&& c, const Ring& ring = {}) {
   using namespace detail;
   multiply_views<output_is::replaced>("matmul", policy, to_input(a), to_input(b), to_output(c), ring);
 }
 
 /// Returns the product of `a` and `b` over `ring`.
-template <policy P, operand A, operand B, semiring_like Ring = plus_times>
+template <policy P, operand A, operand B, detail::ring_argument Ring = plus_times>
 [[nodiscard]] auto matmul(const P& policy, const A& a, const B& b, const Ring& ring = {}) {
   using value = typename detail::product_rules<Ring, value_t<A>, value_t<B>>::result;
   const detail::extent shape = detail::product_extent("matmul", detail::extent_of(a), detail::extent_of(b));
@@ -53,23 +53,23 @@ template <policy P, operand A, operand B, semiring_like Ring = plus_times>
 }
 
 /// Adds the product of `a` and `b` to `c` with the addition of `ring`, keeping `c` on the left.
-template <policy P, operand A, operand B, operand C, semiring_like Ring = plus_times>
+template <policy P, operand A, operand B, operand C, detail::ring_argument Ring = plus_times>
 void matmul_add(const P& policy, const A& a, const B& b, C&& c, const Ring& ring = {}) {
   using namespace detail;
   multiply_views<output_is::updated>("matmul_add", policy, to_input(a), to_input(b), to_output(c), ring);
 }
 
-template <operand A, operand B, operand C, semiring_like Ring = plus_times>
+template <operand A, operand B, operand C, detail::ring_argument Ring = plus_times>
 void matmul(const A& a, const B& b, C&& c, const Ring& ring = {}) {
   weft::matmul(automatic, a, b, c, ring);
 }
 
-template <operand A, operand B, semiring_like Ring = plus_times>
+template <operand A, operand B, detail::ring_argument Ring = plus_times>
 [[nodiscard]] auto matmul(const A& a, const B& b, const Ring& ring = {}) {
   return weft::matmul(automatic, a, b, ring);
 }
 
-template <operand A, operand B, operand C, semiring_like Ring = plus_times>
+template <operand A, operand B, operand C, detail::ring_argument Ring = plus_times>
 void matmul_add(const A& a, const B& b, C&& c, const Ring& ring = {}) {
   weft::matmul_add(automatic, a, b, c, ring);
 }

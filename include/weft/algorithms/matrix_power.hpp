@@ -44,7 +44,7 @@ void raise_in_place(const Algebra& algebra, const matrix_part<T>& x, std::uint64
 
 /// Writes the product of `n` copies of `a` over `ring` to `out`, which may overlap it. For n = 0 that is the identity.
 /// Throws shape_error unless `a` is square and `out` has its shape, and value_error if `n` is negative.
-template <policy P, operand A, operand Out, std::integral N, semiring_like Ring = plus_times>
+template <policy P, operand A, operand Out, std::integral N, detail::ring_argument Ring = plus_times>
 void matrix_power(const P& policy, const A& a, Out&& out, N n, const Ring& ring = {}) {
   using namespace detail;
   if (std::cmp_less(+n, 0)) throw value_error("matrix_power: n is " + std::to_string(n) + "; it must not be negative");
@@ -54,18 +54,18 @@ void matrix_power(const P& policy, const A& a, Out&& out, N n, const Ring& ring 
 }
 
 /// Returns the product of `n` copies of `a` over `ring`.
-template <policy P, operand A, std::integral N, semiring_like Ring = plus_times>
+template <policy P, operand A, std::integral N, detail::ring_argument Ring = plus_times>
 [[nodiscard]] auto matrix_power(const P& policy, const A& a, N n, const Ring& ring = {}) {
   return detail::returned<detail::power_t<Ring, A>, 2>("matrix_power", policy, detail::square_extent("matrix_power", a),
                                                        [&](auto& out) { weft::matrix_power(policy, a, out, n, ring); });
 }
 
-template <operand A, operand Out, std::integral N, semiring_like Ring = plus_times>
+template <operand A, operand Out, std::integral N, detail::ring_argument Ring = plus_times>
 void matrix_power(const A& a, Out&& out, N n, const Ring& ring = {}) {
   weft::matrix_power(automatic, a, out, n, ring);
 }
 
-template <operand A, std::integral N, semiring_like Ring = plus_times>
+template <operand A, std::integral N, detail::ring_argument Ring = plus_times>
 [[nodiscard]] auto matrix_power(const A& a, N n, const Ring& ring = {}) {
   return weft::matrix_power(automatic, a, n, ring);
 }

@@ -38,7 +38,7 @@ void inclusive_scan(const P& policy, const X& x, Out&& out, Op op = {}) {
 
 /// Returns the inclusive scan: a vector for a vector, and a matrix for lines.
 template <policy P, lines_or_operand X, class Op = detail::plus>
-  requires(!operand<Op>)
+  requires(!lines_or_operand<Op>)
 [[nodiscard]] auto inclusive_scan(const P& policy, const X& x, Op op = {}) {
   using sum = detail::accumulator_t<detail::element_t<X>, detail::element_t<X>, Op>;
   return detail::returned_like<sum>("inclusive_scan", policy, x,
@@ -68,7 +68,7 @@ void inclusive_scan(const X& x, Out&& out, Op op = {}) {
 }
 
 template <lines_or_operand X, class Op = detail::plus>
-  requires(!operand<Op>)
+  requires(!lines_or_operand<Op>)
 [[nodiscard]] auto inclusive_scan(const X& x, Op op = {}) {
   return weft::inclusive_scan(automatic, x, op);
 }

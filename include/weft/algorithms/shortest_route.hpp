@@ -74,6 +74,8 @@ template <operand Weights, operand Distances>
 [[nodiscard]] std::vector<index> shortest_route(const Weights& weights, const Distances& distances, index from,
                                                 index to) {
   using namespace detail;
+  static_assert(rank_of<Weights> == 2 && rank_of<Distances> == 2,
+                "weft: shortest_route needs two square matrices; use as_matrix on a vector");
   const named_range range("shortest_route");
   const extent shape = extent_of(weights);
   require_shapes(shape.rows == shape.cols && shape == extent_of(distances), "shortest_route", {"weights", shape},

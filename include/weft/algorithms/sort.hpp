@@ -39,7 +39,7 @@ void argsort(const P& policy, const X& x, Out&& out, Comp comp = {}) {
 
 /// Returns the positions: a vector for a vector, and a matrix for lines.
 template <policy P, lines_or_operand X, class Comp = std::less<>>
-  requires(!operand<Comp>)
+  requires(!lines_or_operand<Comp>)
 [[nodiscard]] auto argsort(const P& policy, const X& x, Comp comp = {}) {
   return detail::returned_like<index>("argsort", policy, x, [&](auto& out) { weft::argsort(policy, x, out, comp); });
 }
@@ -55,7 +55,7 @@ void argsort(const X& x, Out&& out, Comp comp = {}) {
 }
 
 template <lines_or_operand X, class Comp = std::less<>>
-  requires(!operand<Comp>)
+  requires(!lines_or_operand<Comp>)
 [[nodiscard]] auto argsort(const X& x, Comp comp = {}) {
   return weft::argsort(automatic, x, comp);
 }

@@ -42,6 +42,8 @@ void top_k(const P& policy, const X& x, Values&& values, Indices&& indices, inde
   const auto order = ordering_for<value>(comp);
   const auto values_out = to_output(values);
   const auto indices_out = to_output(indices);
+  static_assert(rank_of<Values> == rank_of<base_t<X>> && rank_of<Indices> == rank_of<base_t<X>>,
+                "weft: top_k's outputs must be vectors for a vector, and matrices for lines");
   call owner("top_k", policy, {input.view.shape()});
   const extent shape = top_k_extent(x, k);
   require_same_shape("top_k", {"the result", shape}, {"values", values_out.shape()});

@@ -6,6 +6,7 @@
 
 #include "weft/block/opaque.hpp"
 #include "weft/block/tile.hpp"
+#include "weft/core/functors.hpp"
 #include "weft/core/numbers.hpp"
 
 namespace weft {
@@ -24,8 +25,9 @@ template <class Body>
 struct shared_of<Body> {
   using type = typename Body::shared;
   static_assert(sizeof(type) <= 227 * 1024,
-                "weft: `shared` is over the 227 KiB that a block can have; use smaller tiles");
-  static_assert(std::is_trivially_destructible_v<type>, "weft: `shared` is never constructed or destroyed");
+                "weft: struct shared is over the 227 KiB that a block can have; use smaller tiles");
+  static_assert(std::is_trivially_destructible_v<type>,
+                "weft: struct shared is never destroyed; give it no destructor");
 };
 
 template <class Body>
@@ -34,8 +36,12 @@ using shared_t = typename shared_of<Body>::type;
 template <class Body, class Block>
 WEFT_DEVICE WEFT_INLINE void run_body(const Body& body, Block& block, shared_t<Body>& shared) {
   if constexpr (requires { typename Body::shared; }) {
+    static_assert(std::is_invocable_v<callee_t<Body>, Block&, shared_t<Body>&>,
+                  "weft: with a struct shared, write template <class Block> void operator()(Block&, shared&) const");
     body(block, shared);
   } else {
+    static_assert(std::is_invocable_v<callee_t<Body>, Block&>,
+                  "weft: with no struct shared, write template <class Block> void operator()(Block&) const");
     body(block);
   }
 }

@@ -51,6 +51,9 @@ strided<T> borrow(const char* call, T* data, extent shape, index row_stride, ind
   return {data, row_stride, col_stride};
 }
 
+/// A parameter of deleted constructors, whose name the error shows.
+struct copy_host_memory_with_to_device_first {};
+
 template <class T>
 WEFT_HOST_DEVICE void require_kernel_code() {
   static_assert(WEFT_COMPILES_KERNELS || never<T>, "weft: only kernels can read device memory; use weft::to_host");
@@ -78,6 +81,9 @@ class vector_view {
     access_ = {v.data(), v.access().row_stride, v.access().col_stride};
     size_ = v.size();
   }
+
+  template <detail::host_range X>
+  explicit vector_view(const X&, detail::copy_host_memory_with_to_device_first = {}) = delete;
 
   WEFT_HOST_DEVICE index size() const { return size_; }
   WEFT_HOST_DEVICE index stride() const { return access_.col_stride; }
@@ -117,6 +123,9 @@ class matrix_view {
     rows_ = v.rows();
     cols_ = v.cols();
   }
+
+  template <detail::host_range X>
+  explicit matrix_view(const X&, detail::copy_host_memory_with_to_device_first = {}) = delete;
 
   WEFT_HOST_DEVICE index rows() const { return rows_; }
   WEFT_HOST_DEVICE index cols() const { return cols_; }

@@ -1,10 +1,17 @@
 // The parts of a product that every path shares: its shape, the terms of a sum, and storing a finished sum.
 #pragma once
 
+#include <type_traits>
+
 #include "weft/core/jobs.hpp"
+#include "weft/core/operand.hpp"
 #include "weft/core/product_types.hpp"
 
 namespace weft::detail {
+
+/// What stands in a semiring's place. Functors match too, so that passing one gets a message that says what to do.
+template <class Ring>
+concept ring_argument = std::is_class_v<Ring> && !operand<Ring>;
 
 /// The shape of the product of `a` and `b`. Throws shape_error if there is none.
 inline extent product_extent(const char* name, extent a, extent b) {

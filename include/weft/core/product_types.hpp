@@ -31,7 +31,9 @@ using computed_for_t = typename decltype(computed_for<Result, Out>())::type;
 
 /// `result` is the element type of the product. `arithmetic<Out>(ring)` computes it for an output of Out.
 template <class Ring, class A, class B>
-struct product_rules;
+struct product_rules {
+  static_assert(never<Ring>, "weft: this needs a semiring or a metric; write weft::semiring{add, multiply, zero}");
+};
 
 template <class A, class B>
 struct product_rules<plus_times, A, B> {

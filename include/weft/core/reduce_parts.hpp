@@ -24,6 +24,9 @@ constexpr auto accumulator_for() {
   using total =
       std::conditional_t<std::integral<T> && sizeof(T) < 8 && std::signed_integral<Init>, std::int64_t, sum_t<T>>;
   using base = wider_t<std::conditional_t<std::same_as<typename twin::type, plus>, total, T>, Init>;
+  static_assert(number<Init> || std::is_constructible_v<base, const Init&> ||
+                    std::is_constructible_v<typename twin::argument, const Init&>,
+                "weft: this init is no value of the elements' type; pass an init before the operator");
   if constexpr (!std::is_void_v<typename twin::argument>) {
     return std::type_identity<wider_t<base, typename twin::argument>>{};
   } else if constexpr (number<base>) {

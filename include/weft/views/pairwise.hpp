@@ -10,7 +10,7 @@ namespace weft::views {
 
 /// The matrix whose element (i, j) is row i of `x` against row j of `y`, by a metric or any other semiring.
 /// Throws shape_error unless the rows have one length.
-template <operand X, operand Y, semiring_like Metric>
+template <operand X, operand Y, detail::ring_argument Metric>
 auto pairwise(X&& x, Y&& y, const Metric& metric) {
   using namespace detail;
   static_assert(rank_of<X> == 2 && rank_of<Y> == 2,

@@ -49,7 +49,7 @@ namespace views {
 
 /// What matmul() would return for these arguments, computed by the algorithm that reads it.
 /// Throws shape_error unless `a` is m x k and `b` is k x n or a vector of k.
-template <operand A, operand B, semiring_like Ring = plus_times>
+template <operand A, operand B, detail::ring_argument Ring = plus_times>
 auto product(A&& a, B&& b, const Ring& ring = {}) {
   using namespace detail;
   static_assert(rank_of<A> == 2, "weft: a product's first operand must be a matrix; use as_matrix on a vector");
