@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "weft/algorithms/matrix_algebra.hpp"
+#include "weft/core/host_buffer.hpp"
 
 namespace weft {
 namespace detail {

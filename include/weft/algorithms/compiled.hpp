@@ -7,10 +7,13 @@
 #include "weft/core/call.hpp"
 #include "weft/core/functors.hpp"
 #include "weft/core/jobs.hpp"
+#include "weft/core/metrics.hpp"
 #include "weft/core/semirings.hpp"
 #include "weft/core/sort_parts.hpp"
 #include "weft/core/statistics.hpp"
 #include "weft/core/words.hpp"
+#include "weft/views/oriented.hpp"
+#include "weft/views/product.hpp"
 #include "weft/views/transform.hpp"
 
 namespace weft::detail {
@@ -27,6 +30,7 @@ template <class T, class Sum, class Op>
 using compiled_scan = scan_job<strided<const T>, Sum, Sum, Op>;
 template <class T, class C, class Ring>
 using compiled_product = product_job<strided<const T>, strided<const T>, C, Ring>;
+using float_distances = oriented_access<product_access<strided<const float>, strided<const float>, squared_l2>>;
 
 // Each group is one file in lib/instances.
 // clang-format off
@@ -71,6 +75,13 @@ using compiled_product = product_job<strided<const T>, strided<const T>, C, Ring
 #define WEFT_COMPILED_BYTE_PRODUCTS(X) \
   X(compiled_product<std::int8_t, std::int32_t, plus_times>) \
   X(compiled_product<bool, std::int32_t, plus_times>) X(compiled_product<bool, bool, or_and>)
+
+// Plain C++ files reach other distances through these, by converting operands and by storing panels.
+#define WEFT_DISTANCES_OF(X, T) \
+  X(compiled_product<T, T, squared_l2>) X(compiled_product<T, T, l1>) X(compiled_product<T, T, chebyshev>)
+#define WEFT_COMPILED_DISTANCES(X) \
+  WEFT_DISTANCES_OF(X, float) WEFT_DISTANCES_OF(X, double) WEFT_DISTANCES_OF(X, std::int64_t)
+#define WEFT_COMPILED_NEIGHBOURS(X) X(extreme_job<float_distances>) X(rank_job<float_distances, ascending>)
 // clang-format on
 
 #define WEFT_DECLARE(...) void run_compiled(call& owner, const __VA_ARGS__& job);
@@ -83,6 +94,8 @@ WEFT_COMPILED_INT32_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_INT64_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_HALF_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_BYTE_PRODUCTS(WEFT_DECLARE)
+WEFT_COMPILED_DISTANCES(WEFT_DECLARE)
+WEFT_COMPILED_NEIGHBOURS(WEFT_DECLARE)
 #undef WEFT_DECLARE
 
 }  // namespace weft::detail

@@ -5,6 +5,18 @@
 
 namespace weft::detail {
 
+/// Where each line's `count` candidates came from. Every `per_part` of them count their positions from a place that is
+/// `part_distance` further along the line.
+struct candidate_origins {
+  const index* positions;
+  index count;
+  index per_part;
+  index part_distance;
+};
+
+/// Replaces each of `winners`, a place among its line's candidates, with that candidate's position in the line.
+void trace_positions(const call& owner, const strided<index>& winners, extent shape, const candidate_origins& origins);
+
 /// A sink that gives each total to `sink`, unless `to` is there to take it as it is.
 template <class Sum, class Sink>
 struct diverted_sink {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "weft/algorithms/compiled.hpp"
-#include "weft/algorithms/compiled_distances.hpp"
 
 namespace weft::detail {
 

@@ -1,58 +1,12 @@
-// How every algorithm writes its output: safely when it overlaps an input, and elementwise from any accessor.
+// How every algorithm writes its output: safely when it overlaps an input, and in a type that a job has.
 #pragma once
 
 #include <type_traits>
 
-#include "weft/algorithms/run.hpp"
+#include "weft/algorithms/copy_elements.hpp"
 #include "weft/core/region.hpp"
 
-#if WEFT_COMPILES_KERNELS
-#include "weft/custom/copy.hpp"
-#include "weft/library/copy.hpp"
-#endif
-
 namespace weft::detail {
-
-template <class T>
-auto as_words(const strided<T>& x) {
-  using word = std::conditional_t<std::is_const_v<T>, const word_t<std::remove_const_t<T>>, word_t<T>>;
-  return strided<word>{reinterpret_cast<word*>(x.data), x.row_stride, x.col_stride};
-}
-
-template <class T>
-auto as_words(const constant_access<T>& x) {
-  return constant_access<word_t<T>>{same_bits<word_t<T>>(x.value)};
-}
-
-/// A strided vector as a row-major matrix of `shape`.
-template <class T>
-strided<T> folded(const strided<T>& line, extent shape) {
-  return {line.data, shape.cols * line.col_stride, line.col_stride};
-}
-
-/// Converts `from` into `to`, which must not overlap it except element for element.
-template <choice Choice, class From, class To>
-void copy_elements(call& owner, const From& from, const To& to, extent shape) {
-  using value = typename To::value_type;
-  constexpr bool moves_bits = std::same_as<From, strided<const value>> || std::same_as<From, constant_access<value>>;
-  if (shape.size() == 0) return;
-  // Giving the other side a flattened view's shape saves a division for each element.
-  if constexpr (is_flattened<From> && is_strided<To>) {
-    copy_elements<Choice>(owner, read_only(from.x), folded(to, from.inner), from.inner);
-  } else if constexpr (is_flattened<To> && is_strided<From>) {
-    copy_elements<Choice>(owner, folded(from, to.inner), to.x, to.inner);
-  } else if constexpr (is_flattened<To> && std::same_as<From, constant_access<value>>) {
-    copy_elements<Choice>(owner, from, to.x, to.inner);
-  } else {
-    if (is_flat(from, shape) && is_flat(to, shape)) shape = vector_extent(shape.size());
-    if constexpr (moves_bits && is_strided<To>) {
-      run<Choice>(owner,
-                  copy_job<decltype(as_words(from)), strided<word_t<value>>>{as_words(from), as_words(to), shape});
-    } else {
-      run<Choice>(owner, copy_job<From, To>{from, to, shape});
-    }
-  }
-}
 
 /// How an algorithm's output element depends on its inputs.
 enum class reads { same_position, anywhere };
@@ -119,8 +73,7 @@ void write_as(call& owner, const Out& out, reads pattern, const Write& write, co
 
 /// The types that the library has conversions between.
 template <class T>
-concept common_number =
-    std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, std::int32_t> || std::same_as<T, std::int64_t>;
+concept common_number = one_of<T, float, double, std::int32_t, std::int64_t>;
 
 /// What a job that computes T writes for an output of Out: Out itself, unless that would give up a compiled job.
 template <class T, class Out>

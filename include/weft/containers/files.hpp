@@ -12,6 +12,7 @@
 #include "weft/containers/transfers.hpp"
 #include "weft/core/call.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/core/host_buffer.hpp"
 #include "weft/core/memory.hpp"
 #include "weft/core/numbers.hpp"
 #include "weft/core/operand.hpp"
@@ -20,11 +21,8 @@ namespace weft {
 namespace detail {
 
 template <class T>
-concept float_or_double = std::same_as<T, float> || std::same_as<T, double>;
-
-template <class T>
-concept file_element = (std::integral<T> && sizeof(T) <= 8) || float_or_double<T> || half_like<T> ||
-                       (complex_like<T> && float_or_double<typename T::value_type>);
+concept file_element = (std::integral<T> && sizeof(T) <= 8) || one_of<T, float, double> || half_like<T> ||
+                       (complex_like<T> && one_of<typename T::value_type, float, double>);
 
 template <class T>
 constexpr number_type number_type_of() {

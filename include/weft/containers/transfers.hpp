@@ -9,6 +9,7 @@
 #include "weft/containers/matrix.hpp"
 #include "weft/containers/vector.hpp"
 #include "weft/core/call.hpp"
+#include "weft/core/host_buffer.hpp"
 
 namespace weft {
 namespace detail {
@@ -31,6 +32,8 @@ auto upload_range(Range& range, const Make& make) {
       T value;
     };
     std::vector<boxed> values;
+    if constexpr (std::ranges::sized_range<Range>) values.reserve(static_cast<std::size_t>(std::ranges::size(range)));
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): a range may not know its size.
     for (auto&& value : range) values.push_back({value});
     auto result = make(static_cast<index>(values.size()));
     upload(result.data(), values.data(), values.size() * sizeof(T));

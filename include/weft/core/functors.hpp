@@ -76,7 +76,7 @@ struct extreme {
   template <class A, class B>
   WEFT_HOST_DEVICE WEFT_INLINE auto operator()(const A& a, const B& b) const {
     if constexpr (!std::same_as<A, B>) {
-      using common = std::conditional_t<floating<B>, wider_t<B, A>, wider_t<A, B>>;
+      using common = element_of<A, B>;
       return (*this)(convert<common>(a), convert<common>(b));
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     } else if constexpr (std::same_as<A, float>) {
@@ -154,8 +154,7 @@ constexpr auto named_for(const F& f) {
 
 /// Whether the operands of Op may be swapped. Only named functors on numbers are known to allow it.
 template <class Op, class T>
-inline constexpr bool commutes = number<T> && (std::same_as<Op, plus> || std::same_as<Op, multiplies> ||
-                                               std::same_as<Op, minimum> || std::same_as<Op, maximum>);
+inline constexpr bool commutes = number<T> && one_of<Op, plus, multiplies, minimum, maximum>;
 
 /// A functor as type traits must see it, to give one answer in both of nvcc's passes: the stand-in for a __device__
 /// lambda that the host compiler is given has no const call operator.

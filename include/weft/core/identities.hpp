@@ -9,9 +9,6 @@
 
 namespace weft::detail {
 
-template <class Ring, class... Named>
-concept one_of = (std::same_as<Ring, Named> || ...);
-
 /// Whether Ring is a `semiring{add, multiply, zero[, one]}`.
 template <class Ring>
 inline constexpr bool is_from_functors = false;

@@ -14,6 +14,9 @@
 namespace weft {
 namespace detail {
 
+template <class T, class... Named>
+concept one_of = (std::same_as<T, Named> || ...);
+
 template <class T>
 concept half_like = std::same_as<T, __half> || std::same_as<T, __nv_bfloat16>;
 
@@ -84,6 +87,10 @@ constexpr auto widen() {
     return type_identity<conditional_t<!number<Other> && std::is_constructible_v<Other, Base>, Other, Base>>{};
   }
 }
+
+/// The type that holds two elements, in whichever order they come.
+template <class A, class B>
+using element_of = std::conditional_t<floating<B>, wider_t<B, A>, wider_t<A, B>>;
 
 template <class T>
 inline constexpr T largest = std::numeric_limits<T>::max();

@@ -9,10 +9,6 @@
 
 namespace weft::detail {
 
-/// The type that holds both operands of a semiring that keeps the element type.
-template <class A, class B>
-using element_of = std::conditional_t<floating<B>, wider_t<B, A>, wider_t<A, B>>;
-
 /// The type to compute a Result in when it is stored as Out: a wider output widens it, and a narrower one does not.
 template <class Result, class Out>
 constexpr auto computed_for() {
@@ -51,8 +47,7 @@ struct product_rules<plus_times, A, B> {
 };
 
 template <class Ring, class A, class B>
-  requires std::same_as<Ring, min_plus> || std::same_as<Ring, max_plus> || std::same_as<Ring, max_min> ||
-           std::same_as<Ring, or_and> || std::same_as<Ring, log_plus>
+  requires one_of<Ring, min_plus, max_plus, max_min, or_and, log_plus>
 struct product_rules<Ring, A, B> {
   static_assert(real_number<A> && real_number<B>, "weft: this semiring needs integer or floating elements");
   using result = element_of<A, B>;
