@@ -1,4 +1,5 @@
 // Small inputs that have broken similar libraries, and that no one algorithm's tests hold.
+#include <functional>
 #include <limits>
 
 #include "support.hpp"
@@ -31,6 +32,18 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_int8_product_may_be_seven_wide, Policy, policie
   const auto b = tabulate(7, 7, [](auto, auto j) { return static_cast<std::int8_t>(127 - j); });
   const auto expected = tabulate(7, 7, [&](auto i, auto j) { return 7 * a(i, 0) * b(0, j); });
   BOOST_TEST(weft::to_host(weft::matmul(Policy{}, a.on_device(), b.on_device())) == expected.values);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_stride_that_is_never_taken_may_be_huge, Policy, policies) {
+  constexpr weft::index huge = weft::index{1} << 58;
+  weft::vector<int> v{1, 2, 3};
+  const weft::matrix_view<int> row(v.data(), 1, 3, huge, 1);
+  const weft::matrix_view<int> col(v.data(), 3, 1, 1, -huge);
+  CHECK_ELEMENTS(weft::reduce(Policy{}, weft::cols(row)), {1, 2, 3});
+  CHECK_ELEMENTS(weft::inclusive_scan(Policy{}, weft::cols(col)), {1, 3, 6});
+  CHECK_ELEMENTS(weft::matmul(Policy{}, col, row), {1, 2, 3, 2, 4, 6, 3, 6, 9});
+  weft::sort(Policy{}, weft::rows(row), std::greater{});
+  CHECK_ELEMENTS(v, {3, 2, 1});
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_sum_repeats_to_the_bit, Policy, policies) {

@@ -48,7 +48,12 @@ auto lent_memory(const char* call, X& x) {
 template <class T>
 strided<T> borrow(const char* call, T* data, extent shape, index row_stride, index col_stride) {
   require_usable(call, {data, shape, row_stride, col_stride, sizeof(T), alignof(T)});
-  return {data, row_stride, col_stride};
+  // A stride that is never taken may be anything, but kernels multiply it by a tile's height before they see that.
+  const auto tamed = [&](index stride, index count) {
+    constexpr index beyond_memory = index{1} << 40;
+    return (count == 1 || shape.size() == 0) && max_of(stride, -stride) > beyond_memory ? 0 : stride;
+  };
+  return {data, tamed(row_stride, shape.rows), tamed(col_stride, shape.cols)};
 }
 
 /// A parameter of deleted constructors, whose name the error shows.
