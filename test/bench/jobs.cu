@@ -5,6 +5,7 @@
 #include <functional>
 #include <numeric>
 
+#include "../unit/measured_resource.hpp"
 #include "bench.hpp"
 #include "random.hpp"
 #include "weft/weft.hpp"
@@ -79,22 +80,10 @@ struct gaussian {
   WEFT_HOST_DEVICE float operator()(float d) const { return std::exp(-8 * d); }
 };
 
-struct measured_resource final : weft::memory_resource {
-  void* allocate(std::size_t bytes, weft::stream_t stream) override {
-    total += bytes;
-    return weft::default_resource().allocate(bytes, stream);
-  }
-  void deallocate(void* memory, std::size_t bytes, weft::stream_t stream) noexcept override {
-    weft::default_resource().deallocate(memory, bytes, stream);
-  }
-
-  std::size_t total = 0;
-};
-
 void density(index n) {
   const point_sets points(n, n, 3);
   weft::vector<float> sums(n);
-  measured_resource memory;
+  support::measured_resource memory;
   const auto run = [&] {
     memory.total = 0;
     weft::reduce(weft::automatic.with(memory), weft::rows(points.distances() | weft::views::transform(gaussian{})),

@@ -1,6 +1,7 @@
 #include <functional>
 #include <limits>
 
+#include "measured_resource.hpp"
 #include "support.hpp"
 #include "weft/algorithms/fill.hpp"
 #include "weft/algorithms/transform.hpp"
@@ -23,23 +24,6 @@ struct triple_plus_one {
 struct three_bytes {
   std::uint8_t bytes[3];
   friend bool operator==(const three_bytes&, const three_bytes&) = default;
-};
-
-struct counting_resource final : weft::memory_resource {
-  void* allocate(std::size_t bytes, weft::stream_t stream) override {
-    ++allocations;
-    if (refuses) throw std::bad_alloc();
-    held += bytes;
-    return weft::default_resource().allocate(bytes, stream);
-  }
-  void deallocate(void* memory, std::size_t bytes, weft::stream_t stream) noexcept override {
-    held -= bytes;
-    weft::default_resource().deallocate(memory, bytes, stream);
-  }
-
-  int allocations = 0;
-  std::size_t held = 0;
-  bool refuses = false;
 };
 
 }  // namespace
@@ -122,11 +106,11 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(overlapping_outputs_see_the_old_inputs, Policy, po
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(only_real_overlap_takes_scratch, Policy, policies) {
-  counting_resource resource;
+  support::measured_resource resource;
   const auto policy = Policy{}.with(resource);
   weft::matrix<int> m{{1, 2}, {3, 4}};
   weft::transform(policy, m, m, std::negate{});
-  BOOST_TEST(resource.allocations == 0);
+  BOOST_TEST(resource.requests == 0);
 
   resource.refuses = true;
   BOOST_CHECK_THROW(weft::copy(policy, views::transpose(m), m), std::bad_alloc);
@@ -135,7 +119,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(only_real_overlap_takes_scratch, Policy, policies)
   resource.refuses = false;
   weft::copy(policy, views::transpose(m), m);
   CHECK_ELEMENTS(m, {-1, -3, -2, -4});
-  BOOST_TEST(resource.allocations == 2);
+  BOOST_TEST(resource.requests == 2);
   BOOST_TEST(resource.held == 0U);
 }
 

@@ -3,27 +3,18 @@
 #include <boost/test/unit_test.hpp>
 #include <complex>
 #include <cstdint>
-#include <cstdlib>
-#include <filesystem>
 #include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "data.hpp"
 #include "weft/containers/files.hpp"
 
 namespace {
 
-std::string data_path(const std::string& name) {
-  const char* const folder = std::getenv("WEFT_TEST_DATA");
-  return folder == nullptr || *folder == '\0' ? "" : folder + ("/" + name);
-}
-
-boost::test_tools::assertion_result has_data(boost::unit_test::test_unit_id /*test*/) {
-  boost::test_tools::assertion_result found(std::filesystem::exists(data_path("karate.mtx")));
-  found.message() << "WEFT_TEST_DATA does not name the data folder";
-  return found;
-}
+using support::data_path;
+using support::has_data;
 
 void check_npy(const std::string& name, weft::index rows, weft::index cols, const std::vector<int>& values) {
   BOOST_TEST_CONTEXT(name) {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "gpu_support.hpp"
+#include "measured_resource.hpp"
 #include "weft/algorithms/matmul.hpp"
 #include "weft/algorithms/reduce.hpp"
 #include "weft/views/generate.hpp"
@@ -158,16 +159,7 @@ BOOST_AUTO_TEST_CASE(special_floats_give_what_the_portable_kernel_gives) {
 }
 
 BOOST_AUTO_TEST_CASE(operands_past_the_bound_on_scratch_go_in_panels, *boost::unit_test::precondition(at_full_speed)) {
-  struct measuring final : weft::memory_resource {
-    void* allocate(std::size_t bytes, weft::stream_t stream) override {
-      largest = std::max(largest, bytes);
-      return weft::default_resource().allocate(bytes, stream);
-    }
-    void deallocate(void* memory, std::size_t bytes, weft::stream_t stream) noexcept override {
-      weft::default_resource().deallocate(memory, bytes, stream);
-    }
-    std::size_t largest = 0;
-  } resource;
+  support::measured_resource resource;
   const weft::matrix<int> a = views::generate(2100, 150000, integers<int>{8, 32});
   const auto c = weft::matmul(weft::automatic.with(resource), a, views::transpose(a));
   BOOST_TEST(same_bits(c, weft::matmul(portable, a, views::transpose(a))));

@@ -1,9 +1,8 @@
 // The ordinary product. This is a plain C++ file, so it also shows that these calls need no nvcc.
 #include <cmath>
-#include <cstdlib>
-#include <filesystem>
 #include <limits>
 
+#include "data.hpp"
 #include "products.hpp"
 #include "weft/algorithms/reduce.hpp"
 #include "weft/containers/files.hpp"
@@ -38,15 +37,6 @@ void check_exact_reals() {
   support::check_random_products<Policy>(
       random, scaled(42, 7), weft::plus_times{}, Out{0}, [&](int) { return T(small()); }, small,
       [](Out s, T a, T b) { return s + static_cast<float>(a) * static_cast<float>(b); });
-}
-
-std::filesystem::path data_folder() {
-  const char* folder = std::getenv("WEFT_TEST_DATA");
-  return folder != nullptr ? folder : "";
-}
-
-bool has_data(boost::unit_test::test_unit_id /*test*/) {
-  return std::filesystem::exists(data_folder() / "flights.mtx");
 }
 
 }  // namespace
@@ -164,9 +154,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(wrong_shapes_are_refused_untouched, Policy, polici
   BOOST_TEST(weft::reduce(c) == 81);
 }
 
-BOOST_AUTO_TEST_CASE(real_inputs_give_their_known_sums, *boost::unit_test::precondition(has_data)) {
+BOOST_AUTO_TEST_CASE(real_inputs_give_their_known_sums, *boost::unit_test::precondition(support::has_data)) {
   const auto squared_sum = [](const char* name) {
-    const auto a = weft::load<std::int64_t>(data_folder() / name);
+    const auto a = weft::load<std::int64_t>(support::data_path(name));
     return weft::reduce(weft::matmul(a, a));
   };
   BOOST_TEST(squared_sum("karate.mtx") == 1212);
@@ -174,7 +164,7 @@ BOOST_AUTO_TEST_CASE(real_inputs_give_their_known_sums, *boost::unit_test::preco
   if (support::on_gpu && support::slow()) return;  // The rest would take minutes under compute-sanitizer.
   BOOST_TEST(squared_sum("flights.mtx") == 15186324115243);
 
-  const auto digits = weft::load<int>(data_folder() / "digits.npy");
+  const auto digits = weft::load<int>(support::data_path("digits.npy"));
   const auto gram = weft::matmul(digits, views::transpose(digits));
   BOOST_TEST(weft::reduce(gram) == 8532074612);
   BOOST_TEST(weft::reduce(weft::vector_view<const int>(gram.data(), gram.rows(), gram.rows() + 1)) == 6907012);

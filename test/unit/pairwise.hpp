@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lines.hpp"
+#include "measured_resource.hpp"
 #include "products.hpp"
 #include "weft/algorithms/product_views.hpp"
 
@@ -36,19 +37,5 @@ inline std::vector<product_size> fused_sizes() {
   if (slow()) return {{600, 50, 3}, {40, 2100, 8}, {130, 150, 9}, {33, 1700, 20}, {1, 90, 2}};
   return {{530, 1100, 3}, {40, 5000, 8}, {700, 10, 1}, {300, 260, 9}, {33, 5000, 70}, {1, 900, 2}, {50, 40, 300}};
 }
-
-struct measured_resource final : weft::memory_resource {
-  void* allocate(std::size_t bytes, weft::stream_t stream) override {
-    peak = std::max(peak, held += bytes);
-    return weft::default_resource().allocate(bytes, stream);
-  }
-  void deallocate(void* memory, std::size_t bytes, weft::stream_t stream) noexcept override {
-    held -= bytes;
-    weft::default_resource().deallocate(memory, bytes, stream);
-  }
-
-  std::size_t held = 0;
-  std::size_t peak = 0;
-};
 
 }  // namespace support
