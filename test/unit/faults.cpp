@@ -109,7 +109,8 @@ const algorithm<P> algorithms[] = {
   {"matrix_power", [](P p, operands& x) { weft::matrix_power(p, x.ints, x.ints, 3); }},
   {"a stored pairwise", [](P p, operands& x) { weft::copy(p, distances(x.reals), x.reals); }},
   {"argmin of pairwise", [](P p, operands& x) { weft::argmin(p, rows(distances(x.reals)), views::row(x.ints, 0)); }},
-  {"top_k of pairwise", [](P p, operands& x) { x.reals = weft::top_k(p, rows(distances(x.reals)), 3).values; }},
+  {"top_k of pairwise", [](P p, operands& x) {
+    weft::top_k(p, rows(distances(x.reals)), corner(x.reals, operands::side(), 3), corner(x.ints, operands::side(), 3), 3); }},
   {"reduce of product", [](P p, operands& x) { weft::fill(x.positions, weft::reduce(p, views::product(x.ints, x.ints))); }},
 };
 // clang-format on
