@@ -9,6 +9,6 @@ foreach(file IN LISTS files)
   add_dependencies(examples example_${name})
 endforeach()
 
-if(WEFT_BUILD_TESTS AND NOT WEFT_CHECK_ONLY)
+if(WEFT_BUILD_TESTS)
   include(expected.cmake)
 endif()

@@ -1,5 +1,11 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+if(WEFT_CHECK_ONLY)
+  list(FILTER sources INCLUDE REGEX "\\.cu$")
+  weft_program_group(any_bench <string>)
+  weft_program(weft_bench any_bench "${sources}")
+  return()
+endif()
+
 add_executable(weft_bench ${sources})
 target_link_libraries(weft_bench PRIVATE weft::weft CUDA::cublas)
 weft_warnings(weft_bench)
-weft_skip_kernels_if_checking(weft_bench)

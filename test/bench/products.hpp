@@ -86,7 +86,7 @@ class product {
 
   /// A contender that calls `multiply(a, b, c)`.
   template <class Multiply>
-  contender by(const char* name, Multiply multiply) {
+  contender by(const char* name, const Multiply& multiply) {
     return {name, [this, multiply] { multiply(a_, b_, c_); }, [this] { return check_and_spoil(); }};
   }
 

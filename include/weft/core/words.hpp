@@ -14,7 +14,7 @@ template <class To, class From>
 WEFT_HOST_DEVICE WEFT_INLINE To same_bits(const From& x) {
   static_assert(sizeof(To) == sizeof(From));
   slots<To, 1> result;
-  memcpy(static_cast<void*>(result.values), &x, sizeof(To));
+  memcpy(static_cast<void*>(result.values), static_cast<const void*>(&x), sizeof(To));
   return result[0];
 }
 

@@ -133,6 +133,7 @@ class packed_product {
   void run(const call& owner, findings* found, index budget, const Loop& loop) const {
     std::optional<scratch<std::byte>> memory;
     const panel_sizes size = take_scratch(owner, budget, memory);
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): take_scratch fills it or throws.
     std::byte* const for_a = memory->data();
     std::byte* const for_b = for_a + size.a_lines * a_.line_bytes();
     const auto ready = [&](index row, index col, bool pack_a, bool pack_b) {

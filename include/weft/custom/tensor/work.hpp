@@ -54,7 +54,8 @@ class schedule {
       last = time;
       cuts_ = static_cast<unsigned>(cuts);
     }
-    length_ = static_cast<double>(index{order_.count()} / pairs) * (1 + flush_share) + last;
+    const index whole_rounds = index{order_.count()} / pairs;
+    length_ = static_cast<double>(whole_rounds) * (1 + flush_share) + last;
     if (cuts_ > 1) whole_ -= left_over;
   }
 
