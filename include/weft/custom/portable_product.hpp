@@ -9,20 +9,9 @@
 #include "weft/custom/direct_product.hpp"
 #include "weft/custom/reduce.hpp"
 #include "weft/custom/tiled_product.hpp"
-#include "weft/views/remapped.hpp"
+#include "weft/custom/vector_product.hpp"
 
 namespace weft::detail {
-
-/// One term of a product, as a sum.
-template <class Arithmetic>
-struct term_of {
-  Arithmetic math;
-
-  template <class X, class Y>
-  WEFT_DEVICE WEFT_INLINE typename Arithmetic::sum operator()(const X& a, const Y& b) const {
-    return add_term(math, math.zero(), a, b);
-  }
-};
 
 /// Stores the fold of line n as output n in row-major order.
 template <class C, class Arithmetic>
@@ -42,19 +31,17 @@ auto output_sink(const product_job<A, B, C, Ring>& job) {
   return store_output<C, decltype(arithmetic_of(job))>{job.c, job.shape.n, job.adds, arithmetic_of(job)};
 }
 
-/// A product with one row or one column is a reduction, with a line of terms for each output.
 template <class A, class B, class C, class Ring>
 void multiply_by_vector(call& owner, const product_job<A, B, C, Ring>& job) {
   const auto [m, n, k] = job.shape;
-  const extent shape{m * n, k};
-  const index rows_apart = n == 1 ? 1 : 0;
-  const auto a = remapped(job.a, {m, k}, shape, {.origin{}, .down{rows_apart, 0}, .across{0, 1}});
-  const auto b = remapped(job.b, {k, n}, shape, {.origin{}, .down{0, 1 - rows_apart}, .across{1, 0}});
-  const auto math = arithmetic_of(job);
-  using terms = mapped_access<term_of<decltype(arithmetic_of(job))>, std::remove_const_t<decltype(a)>,
-                              std::remove_const_t<decltype(b)>>;
+  auto math = arithmetic_of(job);
+  const vector_terms<A, B, decltype(math)> terms{job.a, job.b, math, n == 1};
   owner.took("matrix-vector kernel");
-  merge_lines(owner, terms{list_of(a, b), {math}}, shape, math, output_sink(job));
+  if (n == 1 ? !runs_down(job.a, {m, k}) : runs_down(job.b, {k, n})) {
+    fold_terms<true>(owner, terms, {m * n, k}, math, output_sink(job));
+  } else {
+    fold_terms<false>(owner, terms, {m * n, k}, math, output_sink(job));
+  }
 }
 
 template <class Tuning, class A, class B, class C, class Ring>

@@ -24,8 +24,7 @@ struct fold_kernel {
   using sum = typename Fold::sum;
   using size = usual_size<value>;
   static_assert(size::each <= longest_run);
-  // A small sum of a simple view, as in a matrix times a vector, needs no more registers than one of stored values.
-  static constexpr int resident_blocks = sizeof(sum) <= 4 && memories_in<From> <= 2 ? 8 : usual_residents<From, sum>;
+  static constexpr int resident_blocks = usual_residents<From, sum>;
   struct shared {
     typename size::storage staged;
     tile<sum, 1, size::threads> exchange;
