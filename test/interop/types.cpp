@@ -44,7 +44,12 @@ BOOST_AUTO_TEST_CASE(spans_share_memory_both_ways) {
   CHECK_ELEMENTS(weft::from_span(weft::to_span(views::row(std::as_const(m), 1))), {0, 5, 6});
   BOOST_CHECK_EXCEPTION(weft::to_span(views::col(m, 1)), weft::value_error, says("not dense"));
   BOOST_CHECK_EXCEPTION(weft::to_span(views::transpose(m)), weft::value_error, says("not dense"));
-  BOOST_CHECK_EXCEPTION(weft::to_span(views::row(two_by_three(), 0)), weft::value_error, says("a temporary"));
+  const auto refused = says("a temporary");
+  BOOST_CHECK_EXCEPTION(weft::to_span(views::row(two_by_three(), 0)), weft::value_error, refused);
+  BOOST_CHECK_EXCEPTION(weft::to_span(views::col(views::transpose(two_by_three()), 0)), weft::value_error, refused);
+  using constant = const weft::matrix<int>;
+  BOOST_CHECK_EXCEPTION(weft::to_span(views::row(constant(2, 3), 0)), weft::value_error, refused);
+  BOOST_CHECK_EXCEPTION(weft::vector_view(views::row(views::transpose(two_by_three()), 0)), weft::value_error, refused);
   if (on_gpu) {
     int host[2] = {};
     BOOST_CHECK_EXCEPTION(weft::from_span(cuda::std::span(host)), weft::value_error, says("host memory"));
@@ -208,6 +213,14 @@ BOOST_FIXTURE_TEST_CASE(a_tensor_is_deleted_once_when_its_last_view_goes, counte
   }
   BOOST_TEST(deletions == 1);
   CHECK_ELEMENTS(memory, {1, 2, 0, 4, 0, 6});
+}
+
+BOOST_FIXTURE_TEST_CASE(a_tensor_that_only_a_temporary_holds_is_not_lent, counted_tensor) {
+  BOOST_CHECK_EXCEPTION(weft::to_mdspan(views::transpose(weft::from_dlpack<int>(&managed))), weft::value_error,
+                        says("a temporary"));
+  const auto kept = weft::from_dlpack<int>(&managed);
+  CHECK_ELEMENTS(weft::from_span(weft::to_span(views::col(views::transpose(kept), 1))), {4, 5});
+  BOOST_TEST(deletions == 1);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_negative_stride_is_read_as_cupy_writes_it_too, counted_tensor) {

@@ -47,6 +47,10 @@ class storage {
     storage taken(std::move(*this));
     return taken.as_view();
   }
+  // A const temporary cannot give up its share. One that is counted apart still shows the view as the only owner.
+  view<Rank, strided<const T>> as_view() const&& {
+    return {{data(), shape_.cols, 1}, shape_, std::make_shared<keeper>(memory_)};
+  }
 
  protected:
   storage() = default;

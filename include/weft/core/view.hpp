@@ -66,7 +66,9 @@ class view {
   const Access& access() const { return access_; }
   detail::extent shape() const { return shape_; }
   const detail::keeper& owner() const { return owner_; }
-  view as_view() const { return *this; }
+  view as_view() const& { return *this; }
+  // A temporary hands its share on, so that a borrower can tell when the outermost view is the only owner.
+  view as_view() && { return {access_, shape_, std::move(owner_)}; }
 
  private:
   Access access_;
