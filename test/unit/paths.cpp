@@ -91,31 +91,6 @@ BOOST_AUTO_TEST_CASE(a_cycle_is_found_though_it_runs_floats_out_of_range) {
   BOOST_CHECK_THROW((void)weft::closure(weft::matrix<double>{{0, 1}, {0, 0}}, weft::max_plus{}), weft::value_error);
 }
 
-/// A tree, each of whose edges has one back of the opposite weight. So every cycle has length 0, but its sum rounds.
-template <class T, class Ring>
-void check_level_cycles(index nodes, Ring ring, T absent) {
-  random_source random(4);
-  auto graph = tabulate(nodes, nodes, always(absent));
-  const auto edge = [&](index i, index j) -> T& { return graph.values[static_cast<std::size_t>(i * nodes + j)]; };
-  std::vector<long double> heights{0};
-  for (index j = 1; j < nodes; ++j) {
-    const index i = random.between(0, j - 1);
-    edge(i, j) = static_cast<T>(random.between(-999, 999)) / 997;
-    edge(j, i) = -edge(i, j);
-    heights.push_back(heights[static_cast<std::size_t>(i)] + edge(i, j));
-  }
-  const auto lengths = weft::to_host(weft::closure(graph.on_device(), ring));
-  long double worst = 0;
-  for (std::size_t n = 0; n < lengths.size(); ++n) {
-    const long double error = std::abs(lengths[n] - (heights[n % heights.size()] - heights[n / heights.size()]));
-    if (!(error <= worst)) worst = error;
-  }
-  BOOST_TEST(worst < (sizeof(T) == 4 ? 1e-6L : 1e-12L));
-
-  edge(1, 0) -= std::copysign(sizeof(T) == 4 ? T{1e-7F} : T{1e-13F}, absent);
-  BOOST_CHECK_THROW((void)weft::closure(graph.on_device(), ring), weft::value_error);
-}
-
 BOOST_AUTO_TEST_CASE(rounding_does_not_make_a_cycle_of_length_0_improve) {
   check_level_cycles(9, weft::min_plus{}, weft::infinity<double>);
   check_level_cycles(many_nodes(), weft::min_plus{}, weft::infinity<float>);

@@ -1,6 +1,10 @@
 // The plain loops that closures and powers are checked against.
 #pragma once
 
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
 #include "products.hpp"
 #include "weft/algorithms/closure.hpp"
 #include "weft/algorithms/matrix_power.hpp"
@@ -29,5 +33,30 @@ table<T> loop_power(const table<T>& a, int n, T zero, T one, Step step) {
 
 /// Enough nodes that closure halves them twice, unevenly.
 inline index many_nodes() { return 2 * weft::detail::widest_squared + 3; }
+
+/// A tree, each of whose edges has one back of the opposite weight. So every cycle has length 0, but its sum rounds.
+template <class T, class Ring>
+void check_level_cycles(index nodes, Ring ring, T absent) {
+  random_source random(4);
+  auto graph = tabulate(nodes, nodes, always(absent));
+  const auto edge = [&](index i, index j) -> T& { return graph.values[static_cast<std::size_t>(i * nodes + j)]; };
+  std::vector<long double> heights{0};
+  for (index j = 1; j < nodes; ++j) {
+    const index i = random.between(0, j - 1);
+    edge(i, j) = static_cast<T>(random.between(-999, 999)) / 997;
+    edge(j, i) = -edge(i, j);
+    heights.push_back(heights[static_cast<std::size_t>(i)] + edge(i, j));
+  }
+  const auto lengths = weft::to_host(weft::closure(graph.on_device(), ring));
+  long double worst = 0;
+  for (std::size_t n = 0; n < lengths.size(); ++n) {
+    const long double error = std::abs(lengths[n] - (heights[n % heights.size()] - heights[n / heights.size()]));
+    if (!(error <= worst)) worst = error;
+  }
+  BOOST_TEST(worst < (sizeof(T) == 4 ? 1e-6L : 1e-12L));
+
+  edge(1, 0) -= std::copysign(sizeof(T) == 4 ? T{1e-7F} : T{1e-13F}, absent);
+  BOOST_CHECK_THROW((void)weft::closure(graph.on_device(), ring), weft::value_error);
+}
 
 }  // namespace support

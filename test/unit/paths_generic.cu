@@ -30,6 +30,24 @@ BOOST_AUTO_TEST_CASE(a_semiring_that_counts_takes_each_path_once) {
   CHECK_ELEMENTS(weft::matrix_power(there_and_back * 2U, 5, counting), {0, 32, 32, 0});
 }
 
+BOOST_AUTO_TEST_CASE(rounding_does_not_make_a_cycle_improve_under_the_named_functors) {
+  constexpr float none = weft::infinity<float>;
+  check_level_cycles(many_nodes(), weft::semiring{weft::minimum{}, std::plus<float>{}, none, 0.F}, none);
+
+  // The product of these is 1 less 4e-9, and in float it rounds to above 1.
+  constexpr float gains[] = {0x1.e346ep+0F, 0x1.55c13cp+0F, 0x1.9c4bc2p-1F, 0x1.f89484p-2F};
+  const auto loop = tabulate(4, 4, [&](index i, index j) { return j == (i + 1) % 4 ? gains[i] : 0; }).on_device();
+  const auto best = weft::closure(loop, weft::semiring{weft::maximum{}, std::multiplies{}, 0.F, 1.F});
+  BOOST_TEST(weft::to_host(best)[0] == 1);
+  BOOST_TEST(weft::to_host(best)[2] == gains[0] * gains[1]);
+}
+
+BOOST_AUTO_TEST_CASE(a_cycle_is_found_though_its_count_runs_floats_out_of_range) {
+  const auto graph = tabulate(16, 16, [](index i, index /*j*/) { return i == 0 ? 0 : 1e10F; });
+  constexpr weft::semiring weighing{std::plus{}, std::multiplies{}, 0.F, 1.F};
+  BOOST_CHECK_EXCEPTION((void)weft::closure(graph.on_device(), weighing), weft::value_error, says("node 1 "));
+}
+
 BOOST_AUTO_TEST_CASE(an_output_of_another_width_keeps_the_infinities) {
   constexpr int none = weft::infinity<int>;
   constexpr auto wide_none = weft::infinity<std::int64_t>;

@@ -23,6 +23,9 @@ class floyd_warshall {
   using value = typename Algebra::value_type;
   using part = matrix_part<value>;
   static_assert(std::equality_comparable<value>, "weft: closure compares elements to find cycles; define operator==");
+  static constexpr bool may_count = is_from_functors<typename Algebra::ring_type>;
+  // Counts grow so quickly that floats can reach NaN within a block, so each of its squarings is noted.
+  static constexpr index notes_of_blocks = may_count && floating<value> ? bits_for(widest_squared) + 1 : 1;
 
  public:
   /// Replaces `x` by its closure, and waits. If there is none, returns a node whose round trips improve for ever.
@@ -30,7 +33,7 @@ class floyd_warshall {
     algebra.owner.took("blocked Floyd-Warshall");
     const floyd_warshall work(algebra, x.shape.rows);
     work.close(x, 0);
-    work.note_round_trips(x, x.shape.rows);
+    work.note_round_trips(x, notes_of_blocks, 0);
     return work.improving_node();
   }
 
@@ -39,17 +42,15 @@ class floyd_warshall {
       : algebra_(algebra),
         identity_(algebra.owner, {min_of(nodes, widest_squared), min_of(nodes, widest_squared)}),
         spare_(algebra.owner, identity_.shape),
-        round_trips_(algebra.owner, vector_extent(2 * nodes)) {
+        round_trips_(algebra.owner, {notes_of_blocks + 1, nodes}) {
     algebra.set_to_identity(identity_);
+    if constexpr (notes_of_blocks > 1) algebra.fill(round_trips_, algebra.constants.one);
   }
 
   /// Closes the diagonal block `x`, whose first row is that of `first_node`.
   void close(const part& x, index first_node) const {
     const index n = x.shape.rows;
-    if (n <= widest_squared) {
-      close_by_squaring(x);
-      return note_round_trips(x, first_node);
-    }
+    if (n <= widest_squared) return close_by_squaring(x, first_node);
     const index p = ceil_div(n, 2 * widest_squared) * widest_squared;
     const index q = n - p;
     const part near = x.part(0, 0, p, p);
@@ -71,11 +72,11 @@ class floyd_warshall {
   }
 
   /// Sums the walks of at least as many steps as `x` has nodes, so that every simple cycle reaches the diagonal.
-  void close_by_squaring(const part& x) const {
+  void close_by_squaring(const part& x, index first_node) const {
     const index n = x.shape.rows;
     const part identity = identity_.part(0, 0, n, n);
     part next = spare_.part(0, 0, n, n);
-    if constexpr (is_from_functors<typename Algebra::ring_type>) {
+    if constexpr (may_count) {
       // A user's addition may count, so each walk is added once: 1 + x + x^2 + ... = (1 + x)(1 + x^2)(1 + x^4)...
       const scratch_matrix<value> memory(algebra_.owner, x.shape);
       part power = memory;
@@ -84,6 +85,7 @@ class floyd_warshall {
       for (index steps = 1; steps <= n; steps *= 2) {
         algebra_.copy(x, next);
         algebra_.multiply_add(next, power, x);
+        if constexpr (notes_of_blocks > 1) note_round_trips(x, bits_for(steps), first_node);
         algebra_.multiply(power, power, next);
         std::swap(power, next);
       }
@@ -97,10 +99,11 @@ class floyd_warshall {
       }
       if (sum.at.data != x.at.data) algebra_.copy(sum, x);
     }
+    if constexpr (notes_of_blocks == 1) note_round_trips(x, 0, first_node);
   }
 
-  void note_round_trips(const part& x, index place) const {
-    algebra_.copy(x.diagonal(), {{&round_trips_.at(0, place), 0, 1}, x.diagonal().shape});
+  void note_round_trips(const part& x, index note, index first_node) const {
+    algebra_.copy(x.diagonal(), {{&round_trips_.at(note, first_node), 0, 1}, x.diagonal().shape});
   }
 
   std::optional<index> improving_node() const {
@@ -109,7 +112,7 @@ class floyd_warshall {
     algebra_.owner.fetch(trips.begin(), round_trips_.at.data, static_cast<std::size_t>(count) * sizeof(value));
     for (index n = 0; n < count; ++n) {
       const value& trip = trips.begin()[n];
-      if (!(trip == algebra_.constants.one) && !is_nan(trip)) return n % (count / 2);
+      if (!(trip == algebra_.constants.one) && !is_nan(trip)) return n % round_trips_.shape.cols;
     }
     return std::nullopt;
   }
@@ -121,16 +124,38 @@ class floyd_warshall {
   scratch_matrix<value> round_trips_;
 };
 
+/// 1 if Ring prefers the lesser of two rounded sums or products of T, and -1 if the greater. 0 if it does not round, or
+/// if its functors are a user's own, whose rounding has no known size or direction.
+template <class Ring, class T>
+inline constexpr int worse_direction = one_of<Ring, min_plus> - one_of<Ring, max_plus>;
+template <class Add, class Multiply, class Zero, class One, class T>
+  requires one_of<decltype(named_for<T, T>(std::declval<Multiply>())), plus, multiplies>
+inline constexpr int worse_direction<semiring<Add, Multiply, Zero, One>, T> =
+    one_of<typename twin_of<Add>::type, minimum> - one_of<typename twin_of<Add>::type, maximum>;
+
+/// `ring` with no functor that is fixed to a type, as std::plus<float> is.
+template <class Ring>
+auto at_any_width(const Ring& ring) {
+  if constexpr (is_from_functors<Ring>) {
+    return semiring{named(ring.add), named(ring.multiply), ring.zero, ring.one};
+  } else {
+    return ring;
+  }
+}
+
 /// floyd_warshall::run() in double, on weights that are each made worse by the most that rounding can make them better.
 /// So a cycle that improves here does so in exact arithmetic too.
 template <choice Choice, class T, class Ring>
 std::optional<index> close_cautiously(const matrix_algebra<Choice, T, Ring>& algebra, const matrix_part<T>& x) {
   // A weight goes through one addition for each squaring of each block, and through four more as blocks are joined.
+  // Each rounds by half an epsilon, which leaves room for the one further squaring of a semiring made from functors.
   const index additions = (bits_for(widest_squared) + 4) * ceil_div(x.shape.rows, widest_squared);
   const double margin =
-      static_cast<double>(one_of<Ring, min_plus> ? additions : -additions) * std::numeric_limits<double>::epsilon();
+      static_cast<double>(worse_direction<Ring, T> * additions) * std::numeric_limits<double>::epsilon();
 
-  const matrix_algebra<Choice, double, Ring> wide{algebra.owner, algebra.ring};
+  auto ring = at_any_width(algebra.ring);
+  using wide_algebra = matrix_algebra<Choice, double, decltype(ring)>;
+  const wide_algebra wide{algebra.owner, ring};
   const scratch_matrix<double> worse(wide.owner, x.shape);
   wide.convert(read_only(x.at), worse.at, x.shape);
   // On the host, since a plain C++ file has no kernel for this.
@@ -142,7 +167,7 @@ std::optional<index> close_cautiously(const matrix_algebra<Choice, T, Ring>& alg
   }
   upload(worse.at.data, weights.begin(), bytes);
 
-  const auto improving = floyd_warshall<matrix_algebra<Choice, double, Ring>>::run(wide, worse);
+  const auto improving = floyd_warshall<wide_algebra>::run(wide, worse);
   wide.convert(read_only(worse.at), x.at, x.shape);
   return improving;
 }
@@ -151,15 +176,18 @@ std::optional<index> close_cautiously(const matrix_algebra<Choice, T, Ring>& alg
 template <choice Choice, class T, class Ring, class Weights>
 void close_in_place(const matrix_algebra<Choice, T, Ring>& algebra, const matrix_part<T>& x, const Weights& weights) {
   auto improving = floyd_warshall<matrix_algebra<Choice, T, Ring>>::run(algebra, x);
-  if constexpr (one_of<T, float, double> && one_of<Ring, min_plus, max_plus>) {
+  constexpr bool rounds = one_of<T, float, double>;
+  if constexpr (rounds && worse_direction<Ring, T> != 0) {
     if (improving) {  // Rounding alone can make a cycle of length 0 seem to improve.
       algebra.convert(weights, x.at, x.shape);
       improving = close_cautiously(algebra, x);
     }
   }
   if (!improving) return;
+  constexpr bool may_be_rounding = rounds && worse_direction<Ring, T> == 0;
   throw value_error("closure: the walks from node " + std::to_string(*improving) +
-                    " back to itself improve for ever, as on a negative cycle under min_plus");
+                    " back to itself improve for ever, as on a negative cycle under min_plus" +
+                    (may_be_rounding ? "; with these functors, rounding alone may be the cause" : ""));
 }
 
 }  // namespace detail

@@ -83,9 +83,13 @@ struct matrix_algebra {
   }
   void multiply_add(const part& a, const part& b, const part& c) const { multiply(a, b, c, output_is::updated); }
 
+  void fill(const part& x, const T& value) const {
+    copy_elements<Choice>(owner, constant_access<T>{value}, x.at, x.shape);
+  }
+
   void set_to_identity(const part& x) const {
-    copy_elements<Choice>(owner, constant_access<T>{constants.zero}, x.at, x.shape);
-    copy_elements<Choice>(owner, constant_access<T>{constants.one}, x.diagonal().at, x.diagonal().shape);
+    fill(x, constants.zero);
+    fill(x.diagonal(), constants.one);
   }
 
   void copy(const part& from, const part& to) const { convert(read_only(from.at), to.at, to.shape); }
