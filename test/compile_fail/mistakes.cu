@@ -1,5 +1,7 @@
 // Mistakes that must not compile. CMakeLists.txt switches each on in turn, and names its first error's words.
 #include <functional>
+#include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -48,6 +50,19 @@ struct host_only {
   float operator()(float x) const { return x; }
 };
 
+// Advice must not take part in a valid program's overloads or traits.
+int overloaded(std::span<const float> host);
+long overloaded(const weft::vector<float>& device);
+int borrows(weft::vector_view<float> v);
+long borrows(weft::vector_view<const float> v);
+char borrows(weft::matrix_view<const float> m);
+template <class... Args>
+concept can_copy = requires(Args... args) { weft::copy(args...); };
+static_assert(std::is_same_v<decltype(overloaded(std::vector<float>())), int>);
+static_assert(std::is_same_v<decltype(borrows(std::declval<const weft::vector<float>&>())), long>);
+static_assert(!std::is_constructible_v<weft::vector_view<float>, weft::matrix<float>&>);
+static_assert(can_copy<weft::vector<int>, weft::vector<int>> && !can_copy<weft::vector<int>, int>);
+
 void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vector<float>& v) {
 #if defined(HOST_VECTOR)
   (void)weft::reduce(std::vector<float>(3));
@@ -62,6 +77,32 @@ void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vec
 #elif defined(HOST_BORROWED)
   const std::vector<float> host(3);
   const weft::vector_view<const float> borrowed(host);
+#elif defined(BORROWED_OF_THE_WRONG_RANK)
+  const weft::vector_view borrowed(m);
+#elif defined(BORROWED_WITHOUT_CONST)
+  const weft::matrix_view<float> borrowed(std::as_const(m));
+#elif defined(BORROWED_AS_ANOTHER_TYPE)
+  const weft::vector_view<int> borrowed(v);
+#elif defined(BORROWED_LAZY_VIEW)
+  const weft::matrix_view borrowed(m * 2);
+#elif defined(BORROWED_TEMPORARY)
+  const weft::vector_view<float> borrowed(weft::vector<float>(3));
+#elif defined(POLICY_LAST)
+  weft::copy(m, m, weft::custom);
+#elif defined(POLICY_AS_SEMIRING)
+  weft::matmul(m, m, m, weft::custom);
+#elif defined(POLICY_AS_INIT)
+  weft::reduce(weft::rows(m), v, weft::custom);
+#elif defined(POLICY_AS_COMPARATOR)
+  weft::sort(v, weft::custom);
+#elif defined(OUTPUT_BEFORE_LINES)
+  weft::reduce(v, weft::rows(m));
+#elif defined(OUTPUT_AFTER_INIT)
+  weft::reduce(weft::rows(m), 0.0F, v);
+#elif defined(OUTPUT_AFTER_SEMIRING)
+  weft::matmul(m, m, weft::min_plus{}, m);
+#elif defined(FUNCTOR_LAST)
+  (void)weft::views::zip_transform(v, v, takes_two{});
 #elif defined(WRONG_RANK)
   weft::copy(m, v);
 #elif defined(SORT_OF_A_MATRIX)

@@ -192,6 +192,9 @@ void close_in_place(const matrix_algebra<Choice, T, Ring>& algebra, const matrix
 
 }  // namespace detail
 
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void closure(...) = delete;
+
 /// Writes the sum over `ring` of the paths of any length between each two nodes to `out`, which may overlap `a`. Waits
 /// for the GPU. Throws shape_error unless `a` is square and `out` has its shape, and value_error, with `out` untouched,
 /// if a cycle improves for ever.

@@ -31,6 +31,9 @@ struct include_weft_algorithms_copy_hpp {
 
 }  // namespace detail
 
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void copy(...) = delete;
+
 /// Converts each element of `from` into `to`, which may overlap it. Throws shape_error unless the shapes match.
 template <policy P, operand From, operand To>
 void copy(const P& policy, const From& from, To&& to) {

@@ -6,6 +6,9 @@
 
 namespace weft {
 
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void fill(...) = delete;
+
 /// Sets every element of `x` to `value`.
 template <policy P, operand X, class T = value_t<X>>
 void fill(const P& policy, X&& x, const T& value) {

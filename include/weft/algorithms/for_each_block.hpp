@@ -8,6 +8,9 @@
 namespace weft {
 inline namespace WEFT_PER_COMPILER {
 
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void for_each_block(...) = delete;
+
 /// Runs `body(block, shared)` on every thread of every block of `grid`, where `shared` is the block's own
 /// `Body::shared`; a functor that declares none is called as `body(block)`. Only the policy's stream matters.
 template <policy P, int ThreadRows, int ThreadCols, class Body>

@@ -35,6 +35,12 @@ void multiply_views(const char* name, const P& policy, const A& a, const B& b, c
 
 }  // namespace detail
 
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void matmul(...) = delete;
+
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void matmul_add(...) = delete;
+
 /// Writes the product of `a` and `b` over `ring` to `c`, which may overlap either. If `b` is a vector, so is `c`.
 /// Throws shape_error unless a is m x k, b is k x n and c is m x n.
 template <policy P, operand A, operand B, operand C, detail::ring_argument Ring = plus_times>

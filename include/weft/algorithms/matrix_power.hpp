@@ -42,6 +42,9 @@ void raise_in_place(const Algebra& algebra, const matrix_part<T>& x, std::uint64
 
 }  // namespace detail
 
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void matrix_power(...) = delete;
+
 /// Writes the product of `n` copies of `a` over `ring` to `out`, which may overlap it. For n = 0 that is the identity.
 /// Throws shape_error unless `a` is square and `out` has its shape, and value_error if `n` is negative.
 template <policy P, operand A, operand Out, std::integral N, detail::ring_argument Ring = plus_times>

@@ -26,11 +26,14 @@ void write_folds(call& owner, const X& x, const Out& out, const Init& init, cons
 
 }  // namespace detail
 
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void reduce(...) = delete;
+
 /// Folds `init` and then the elements of each line with `op`, which need only be associative, into `out`, which may
 /// overlap them. A container or view is one line, in row-major order. The accumulator is as wide as the elements,
 /// `init`, `op` and `out` need. Throws shape_error unless `out` is a vector with an element for each line.
-template <policy P, lines_or_operand X, detail::output_for<X> Out, class Init = detail::sum_t<detail::element_t<X>>,
-          class Op = detail::plus>
+template <policy P, lines_or_operand X, detail::output_for<X> Out,
+          detail::init_argument Init = detail::sum_t<detail::element_t<X>>, detail::parameter Op = detail::plus>
 void reduce(const P& policy, const X& x, Out&& out, const Init& init = {}, Op op = {}) {
   using namespace detail;
   call owner("reduce", policy, {extent_of(base_of(x))});
@@ -39,7 +42,8 @@ void reduce(const P& policy, const X& x, Out&& out, const Init& init = {}, Op op
 }
 
 /// Returns the folds of lines as a vector, and that of a container or view as a host value. An integer sum has 64 bits.
-template <policy P, lines_or_operand X, class Init = detail::sum_t<detail::element_t<X>>, class Op = detail::plus>
+template <policy P, lines_or_operand X, detail::init_argument Init = detail::sum_t<detail::element_t<X>>,
+          detail::parameter Op = detail::plus>
   requires(!detail::output_for<Init, X>)
 [[nodiscard]] auto reduce(const P& policy, const X& x, const Init& init = {}, Op op = {}) {
   using namespace detail;
@@ -53,7 +57,8 @@ void reduce(const X& x, Out&& out, const Rest&... rest) {
   weft::reduce(automatic, x, out, rest...);
 }
 
-template <lines_or_operand X, class Init = detail::sum_t<detail::element_t<X>>, class Op = detail::plus>
+template <lines_or_operand X, detail::init_argument Init = detail::sum_t<detail::element_t<X>>,
+          detail::parameter Op = detail::plus>
   requires(!detail::output_for<Init, X>)
 [[nodiscard]] auto reduce(const X& x, const Init& init = {}, Op op = {}) {
   return weft::reduce(automatic, x, init, op);

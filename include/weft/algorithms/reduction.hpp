@@ -84,6 +84,8 @@ auto reduced(const char* name, const P& policy, const X& x, const Write& write) 
 /// Defines the four forms of a reduction with no parameters: with and without a policy, and with and without an
 /// output. `Result` may name the input's type X, and `write` is called as `write(owner, x, output_view)`.
 #define WEFT_DEFINE_REDUCTION(name, Result, write)                                                  \
+  template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>             \
+  void name(...) = delete;                                                                          \
   template <policy P, lines_or_operand X, operand Out>                                              \
   void name(const P& policy, const X& x, Out&& out) {                                               \
     detail::call owner(#name, policy, {detail::extent_of(detail::base_of(x))});                     \

@@ -26,10 +26,16 @@ void write_scans(const char* name, const P& policy, const X& x, const Out& out, 
 
 }  // namespace detail
 
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void inclusive_scan(...) = delete;
+
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void exclusive_scan(...) = delete;
+
 /// Writes to `out`, at each position of each line, the fold with `op` of the elements up to and including that one.
 /// `op` need only be associative, and the accumulator is that of reduce(). `out` may overlap `x`.
 /// Throws shape_error unless the shapes match.
-template <policy P, lines_or_operand X, detail::output_for<X> Out, class Op = detail::plus>
+template <policy P, lines_or_operand X, detail::output_for<X> Out, detail::parameter Op = detail::plus>
 void inclusive_scan(const P& policy, const X& x, Out&& out, Op op = {}) {
   using namespace detail;
   using sum = output_accumulator_t<element_t<X>, element_t<X>, Op, value_t<Out>>;
@@ -37,7 +43,7 @@ void inclusive_scan(const P& policy, const X& x, Out&& out, Op op = {}) {
 }
 
 /// Returns the inclusive scan: a vector for a vector, and a matrix for lines.
-template <policy P, lines_or_operand X, class Op = detail::plus>
+template <policy P, lines_or_operand X, detail::parameter Op = detail::plus>
   requires(!lines_or_operand<Op>)
 [[nodiscard]] auto inclusive_scan(const P& policy, const X& x, Op op = {}) {
   using sum = detail::accumulator_t<detail::element_t<X>, detail::element_t<X>, Op>;
@@ -46,7 +52,8 @@ template <policy P, lines_or_operand X, class Op = detail::plus>
 }
 
 /// inclusive_scan(), but each fold starts from `init` and stops before the element at its position.
-template <policy P, lines_or_operand X, detail::output_for<X> Out, class Init, class Op = detail::plus>
+template <policy P, lines_or_operand X, detail::output_for<X> Out, detail::init_argument Init,
+          detail::parameter Op = detail::plus>
 void exclusive_scan(const P& policy, const X& x, Out&& out, const Init& init, Op op = {}) {
   using namespace detail;
   using sum = output_accumulator_t<element_t<X>, Init, Op, value_t<Out>>;
@@ -54,7 +61,7 @@ void exclusive_scan(const P& policy, const X& x, Out&& out, const Init& init, Op
 }
 
 /// Returns the exclusive scan: a vector for a vector, and a matrix for lines.
-template <policy P, lines_or_operand X, class Init, class Op = detail::plus>
+template <policy P, lines_or_operand X, detail::init_argument Init, detail::parameter Op = detail::plus>
   requires(!detail::output_for<Init, X>)
 [[nodiscard]] auto exclusive_scan(const P& policy, const X& x, const Init& init, Op op = {}) {
   using sum = detail::accumulator_t<detail::element_t<X>, Init, Op>;
@@ -62,23 +69,24 @@ template <policy P, lines_or_operand X, class Init, class Op = detail::plus>
                                     [&](auto& out) { weft::exclusive_scan(policy, x, out, init, op); });
 }
 
-template <lines_or_operand X, detail::output_for<X> Out, class Op = detail::plus>
+template <lines_or_operand X, detail::output_for<X> Out, detail::parameter Op = detail::plus>
 void inclusive_scan(const X& x, Out&& out, Op op = {}) {
   weft::inclusive_scan(automatic, x, out, op);
 }
 
-template <lines_or_operand X, class Op = detail::plus>
+template <lines_or_operand X, detail::parameter Op = detail::plus>
   requires(!lines_or_operand<Op>)
 [[nodiscard]] auto inclusive_scan(const X& x, Op op = {}) {
   return weft::inclusive_scan(automatic, x, op);
 }
 
-template <lines_or_operand X, detail::output_for<X> Out, class Init, class Op = detail::plus>
+template <lines_or_operand X, detail::output_for<X> Out, detail::init_argument Init,
+          detail::parameter Op = detail::plus>
 void exclusive_scan(const X& x, Out&& out, const Init& init, Op op = {}) {
   weft::exclusive_scan(automatic, x, out, init, op);
 }
 
-template <lines_or_operand X, class Init, class Op = detail::plus>
+template <lines_or_operand X, detail::init_argument Init, detail::parameter Op = detail::plus>
   requires(!detail::output_for<Init, X>)
 [[nodiscard]] auto exclusive_scan(const X& x, const Init& init, Op op = {}) {
   return weft::exclusive_scan(automatic, x, init, op);

@@ -11,6 +11,9 @@
 
 namespace weft {
 
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void softmax(...) = delete;
+
 /// Writes to `out`, which may overlap `x`, the exponential of each element over the sum of those of its line. Large
 /// elements do not overflow, and -infinity gives 0. A line whose greatest element is not finite gives NaN throughout.
 /// Throws shape_error unless the shapes match.

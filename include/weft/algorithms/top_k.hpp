@@ -31,10 +31,13 @@ extent top_k_extent(const X& x, index k) {
 
 }  // namespace detail
 
+template <class Advice = detail::pass_policy_then_inputs_then_output_then_parameters>
+void top_k(...) = delete;
+
 /// Writes the first `k` elements that a stable sort by `comp` would give each line, by default the largest, and their
 /// positions. Each output has a row of `k` for each line, and may overlap `x`.
 /// Throws value_error if `k` is negative or more than a line has, and shape_error for an output of another shape.
-template <policy P, lines_or_operand X, operand Values, operand Indices, class Comp = std::greater<>>
+template <policy P, lines_or_operand X, operand Values, operand Indices, detail::parameter Comp = std::greater<>>
 void top_k(const P& policy, const X& x, Values&& values, Indices&& indices, index k, Comp comp = {}) {
   using namespace detail;
   using value = element_t<X>;
@@ -60,7 +63,7 @@ void top_k(const P& policy, const X& x, Values&& values, Indices&& indices, inde
 }
 
 /// Returns the elements and their positions.
-template <policy P, lines_or_operand X, class Comp = std::greater<>>
+template <policy P, lines_or_operand X, detail::parameter Comp = std::greater<>>
 [[nodiscard]] auto top_k(const P& policy, const X& x, index k, Comp comp = {}) {
   using namespace detail;
   constexpr int rank = rank_of<base_t<X>>;
@@ -71,12 +74,12 @@ template <policy P, lines_or_operand X, class Comp = std::greater<>>
   return top_k_result<decltype(values), decltype(indices)>{std::move(values), std::move(indices)};
 }
 
-template <lines_or_operand X, operand Values, operand Indices, class Comp = std::greater<>>
+template <lines_or_operand X, operand Values, operand Indices, detail::parameter Comp = std::greater<>>
 void top_k(const X& x, Values&& values, Indices&& indices, index k, Comp comp = {}) {
   weft::top_k(automatic, x, values, indices, k, comp);
 }
 
-template <lines_or_operand X, class Comp = std::greater<>>
+template <lines_or_operand X, detail::parameter Comp = std::greater<>>
 [[nodiscard]] auto top_k(const X& x, index k, Comp comp = {}) {
   return weft::top_k(automatic, x, k, comp);
 }

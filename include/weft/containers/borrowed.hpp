@@ -56,8 +56,36 @@ strided<T> borrow(const char* call, T* data, extent shape, index row_stride, ind
   return {data, tamed(row_stride, shape.rows), tamed(col_stride, shape.cols)};
 }
 
-/// A parameter of deleted constructors, whose name the error shows.
+// The errors of deleted constructors show these names.
 struct copy_host_memory_with_to_device_first {};
+struct change_the_rank_with_flatten_or_as_matrix {};
+struct store_the_lazy_view_in_a_container_first {};
+struct borrow_elements_as_their_own_type {};
+struct keep_the_container_in_a_variable {};
+struct borrow_read_only_elements_as_const {};
+
+/// What to do about an X that does not lend.
+template <operand X, class T, int Rank>
+  requires(!lends<X, T, Rank>)
+constexpr auto refusal_to_lend() {
+  if constexpr (host_range<X>) {
+    return copy_host_memory_with_to_device_first{};
+  } else if constexpr (rank_of<X> != Rank) {
+    return change_the_rank_with_flatten_or_as_matrix{};
+  } else if constexpr (!is_strided<typename view_t<X&>::access_type>) {
+    return store_the_lazy_view_in_a_container_first{};
+  } else if constexpr (!std::is_same_v<value_t<X>, std::remove_const_t<T>>) {
+    return borrow_elements_as_their_own_type{};
+  } else if constexpr (!std::is_lvalue_reference_v<X> && !own_view<X>) {
+    return keep_the_container_in_a_variable{};
+  } else {
+    return borrow_read_only_elements_as_const{};
+  }
+}
+
+/// The elements of X, const unless they can be written.
+template <class X>
+using lent_t = std::conditional_t<writable_access<typename view_t<X&>::access_type>, value_t<X>, const value_t<X>>;
 
 template <class T>
 WEFT_HOST_DEVICE void require_kernel_code() {
@@ -87,8 +115,9 @@ class vector_view {
     size_ = v.size();
   }
 
-  template <detail::host_range X>
-  explicit vector_view(const X&, detail::copy_host_memory_with_to_device_first = {}) = delete;
+  // Explicit, or a function with overloads for several kinds of view could not be given a container.
+  template <class X, class Advice = decltype(detail::refusal_to_lend<X, T, 1>())>
+  explicit vector_view(X&&) = delete;  // NOLINT(bugprone-forwarding-reference-overload)
 
   WEFT_HOST_DEVICE index size() const { return size_; }
   WEFT_HOST_DEVICE index stride() const { return access_.col_stride; }
@@ -129,8 +158,8 @@ class matrix_view {
     cols_ = v.cols();
   }
 
-  template <detail::host_range X>
-  explicit matrix_view(const X&, detail::copy_host_memory_with_to_device_first = {}) = delete;
+  template <class X, class Advice = decltype(detail::refusal_to_lend<X, T, 2>())>
+  explicit matrix_view(X&&) = delete;  // NOLINT(bugprone-forwarding-reference-overload)
 
   WEFT_HOST_DEVICE index rows() const { return rows_; }
   WEFT_HOST_DEVICE index cols() const { return cols_; }
@@ -155,9 +184,9 @@ class matrix_view {
   index cols_ = 0;
 };
 
-template <vector_like X>
-vector_view(X&& x) -> vector_view<std::remove_pointer_t<decltype(detail::to_view(x).data())>>;
-template <matrix_like X>
-matrix_view(X&& x) -> matrix_view<std::remove_pointer_t<decltype(detail::to_view(x).data())>>;
+template <operand X>
+vector_view(X&&) -> vector_view<detail::lent_t<X>>;
+template <operand X>
+matrix_view(X&&) -> matrix_view<detail::lent_t<X>>;
 
 }  // namespace weft

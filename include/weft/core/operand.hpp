@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "weft/core/memory.hpp"
+#include "weft/core/policy.hpp"
 #include "weft/core/view.hpp"
 
 namespace weft {
@@ -29,6 +30,14 @@ concept device_operand = own_operand<X> || thrust_vector<X>;
 
 template <class X>
 concept host_range = !device_operand<X> && requires(std::remove_cvref_t<X>& x) { std::begin(x); };
+
+/// What can stand in a functor's place.
+template <class X>
+concept parameter = !policy<X> && !device_operand<X>;
+
+/// Each algorithm has a deleted `name(...)`, whose error shows this name. It is chosen only when no other overload can
+/// be, and unlike a static_assert it leaves type traits true.
+struct pass_policy_then_inputs_then_output_then_parameters {};
 
 }  // namespace detail
 
@@ -83,8 +92,9 @@ using input_access_t = typename decltype(to_input(std::declval<X>()))::access_ty
 /// `x` as a view that is written.
 template <operand X>
 auto to_output(X& x) {
-  static_assert(writable_access<typename view_t<X&>::access_type>,
-                "weft: this output is read-only; pass a container that is not const, or a writable view of one");
+  static_assert(
+      writable_access<typename view_t<X&>::access_type>,
+      "weft: this output is read-only; after the inputs, pass a container that is not const, or a writable view");
   return to_view(x);
 }
 

@@ -11,7 +11,7 @@ namespace weft::detail {
 
 /// What stands in a semiring's place. Functors match too, so that passing one gets a message that says what to do.
 template <class Ring>
-concept ring_argument = std::is_class_v<Ring> && !operand<Ring>;
+concept ring_argument = std::is_class_v<Ring> && !operand<Ring> && !policy<Ring>;
 
 /// The shape of the product of `a` and `b`. Throws shape_error if there is none.
 inline extent product_extent(const char* name, extent a, extent b) {

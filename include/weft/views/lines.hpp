@@ -78,6 +78,10 @@ using element_t = value_t<base_t<X>>;
 template <class Argument, class X>
 concept output_for = operand<Argument> && !std::is_same_v<std::remove_cvref_t<Argument>, element_t<X>>;
 
+/// What can stand in an init's place.
+template <class Init>
+concept init_argument = !policy<Init> && !is_lines<Init>;
+
 /// An algorithm's input.
 template <class View>
 struct line_input {

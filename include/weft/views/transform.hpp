@@ -73,9 +73,14 @@ auto zip_views([[maybe_unused]] const char* call, const F& f, const First& first
                                    share(first.owner(), rest.owner()...));
 }
 
+struct pass_the_functor_then_the_inputs {};
+
 }  // namespace detail
 
 namespace views {
+
+template <class Advice = detail::pass_the_functor_then_the_inputs>
+void zip_transform(...) = delete;
 
 /// `f(x, y, ...)` of the elements at each position. Throws shape_error unless the shapes match.
 template <class F, operand X, operand... Rest>
