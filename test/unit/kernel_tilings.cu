@@ -110,6 +110,17 @@ BOOST_AUTO_TEST_CASE(tiles_own_each_output_once) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(tiles_reach_the_end_of_a_row_of_2_to_the_34) {
+  for (const weft::index m : {2, 40}) {
+    for (const weft::index n : {(weft::index{1} << 34) + 33, weft::index{1} << 34, weft::index{3} << 33}) {
+      const tile_order<32, 32> order(m, n);
+      const tile_corner last = order.corner(static_cast<unsigned>(order.count_in(m, n) - 1));
+      BOOST_TEST(last.row == (m - 1) / 32 * 32);
+      BOOST_TEST(last.col == (n - 1) / 32 * 32);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_estimate_prefers_the_tiling_made_for_a_shape) {
   const auto time = [](const tiling& t, product_shape shape, weft::index pieces = 1) {
     return estimate(t, shape, 1, 132, pieces);

@@ -47,21 +47,29 @@ struct tile_place {
   int skip_cols;
 };
 
-/// The Rows x Cols tiles of an m x n output. No card could hold an output of 2^29 tiles, so they count in 32 bits,
+/// The Rows x Cols tiles of an m x n output. No card could hold an output of 2^32 tiles, so they count in 32 bits,
 /// which divide much the quicker.
 template <int Rows, int Cols>
 struct tile_order {
+  /// Tiles are taken in bands of 8 rows, column by column, so that blocks that run together share operands in L2.
+  static constexpr unsigned band = 8;
+
+  /// Past this the size of a band would wrap. So wide an output is one band, in which `across` places no tile.
+  static constexpr index most_across = largest<unsigned> / band;
+
   unsigned down;
   unsigned across;
 
   constexpr tile_order(index m, index n)
-      : down(static_cast<unsigned>(ceil_div(m, Rows))), across(static_cast<unsigned>(ceil_div(n, Cols))) {}
+      : down(static_cast<unsigned>(ceil_div(m, Rows))),
+        across(static_cast<unsigned>(min_of(ceil_div(n, Cols), most_across))) {}
 
+  static constexpr index count_in(index m, index n) { return ceil_div(m, Rows) * ceil_div(n, Cols); }
+
+  /// count_in(), for an output of no more than `most_across` tiles to a row.
   WEFT_HOST_DEVICE constexpr unsigned count() const { return down * across; }
 
-  /// Tiles are taken in bands of 8 rows, column by column, so that blocks that run together share operands in L2.
   WEFT_HOST_DEVICE constexpr tile_corner corner(unsigned number) const {
-    constexpr unsigned band = 8;
     const unsigned top = number / (band * across) * band;
     const unsigned within = number - top * across;
     const unsigned height = min_of(band, down - top);

@@ -230,7 +230,7 @@ auto tiled_kernel(const A& a, const B& b, product_shape shape, const Arithmetic&
 template <class Tuning, class Job, class Ending>
 void launch_tiled(const call& owner, const Job& job, const Ending& ending, index pieces = 1) {
   const auto kernel = tiled_kernel<Tuning>(job.a, job.b, job.shape, arithmetic_of(job), ending);
-  launch(owner, blocks<Tuning::is.threads()>(kernel.order.count() * pieces), kernel);
+  launch(owner, blocks<Tuning::is.threads()>(kernel.order.count_in(job.shape.m, job.shape.n) * pieces), kernel);
 }
 
 }  // namespace weft::detail
