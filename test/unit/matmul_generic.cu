@@ -70,6 +70,17 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_struct_with_operators_multiplies, Policy, polici
                                          [](const block3& s, const block3& a, const block3& b) { return s + a * b; });
 }
 
+#ifdef WEFT_BACKEND_CPU  // The host's loops skip zeros. No kernel does, and each would take seconds to compile.
+BOOST_AUTO_TEST_CASE(structs_can_multiply_to_an_integer) {
+  struct arrow {
+    int x;
+    int y;
+    int operator*(arrow other) const { return x * other.x + y * other.y; }
+  };
+  CHECK_ELEMENTS(weft::matmul(weft::matrix<arrow>(1, 3, arrow{0, 2}), weft::matrix<arrow>(3, 1, arrow{5, 7})), {42});
+}
+#endif
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(complex_numbers_multiply, Policy, policies) {
   using complex = cuda::std::complex<double>;
   support::random_source random(11);

@@ -71,7 +71,8 @@ class host_product {
     for (int j = 0; j < count; ++j) slice[j] = math.zero();
     for (index p = first_k; p < end_k; ++p) {
       a[held] = math.template enter<left>(job.a(i, p));
-      if constexpr (requires { math.annihilates(a[0]); }) {
+      // What a user's own operator* makes of a 0 is not known.
+      if constexpr (number<left> && number<right> && requires { math.annihilates(a[0]); }) {
         if (math.annihilates(a[held])) continue;
       }
       b[held] = packed + p * count;
