@@ -1,16 +1,11 @@
 // Decides whether to shortlist nearest neighbours, and compiles the search. The `cpu` back end never does.
 #ifdef WEFT_BACKEND_CUDA
 
-#include <optional>
-
 #include "weft/algorithms/compiled.hpp"
-#include "weft/core/errors.hpp"
 #include "weft/custom/tensor/nearest/search.hpp"
 
 namespace weft::detail::tensor {
 namespace {
-
-constexpr index least_scratch = 2 << 20;
 
 struct on_hopper {
   void operator()(call& owner, const rank_job<strided<const float>, ascending>& job) const { run_compiled(owner, job); }
@@ -41,17 +36,8 @@ bool try_nearest(call& owner, const nearest_job& job) {
   if (!can_shortlist(job) || !beats_direct_differences(job)) return false;
   const int pairs = resident_pairs();
   if (pairs == 0) return false;
-  std::optional<neighbour_search<on_hopper>> search;
-  // If the card has too little free, smaller panels give the same bits, which direct differences alone would not.
-  for (index budget = nearest_scratch; !search; budget /= 4) {
-    try {
-      search.emplace(owner, job, budget, pairs, on_hopper{});
-    } catch (const device_error&) {
-      if (&owner.resource() != &default_resource() || budget <= least_scratch) throw;
-    }
-  }
   owner.took("tensor cores (shortlist)");
-  search->run();
+  find_neighbours(owner, job, nearest_scratch, pairs, on_hopper{});
   return true;
 }
 

@@ -1,6 +1,7 @@
 // Nearest neighbours through the shortlist, whatever their size, against a plain loop.
 #include <bit>
 
+#include "measured_resource.hpp"
 #include "neighbours.hpp"
 #include "tensor_loop.hpp"
 #include "weft/algorithms/compiled.hpp"
@@ -40,6 +41,7 @@ struct search {
   bool with_values = true;
   bool any_strides = false;
   weft::index budget = tensor::nearest_scratch;
+  weft::memory_resource* resource = nullptr;
 };
 
 /// Checks the results, and returns the shortlists' mean length.
@@ -50,10 +52,13 @@ double check(support::random_source& random, const search& s) {
   support::neighbours found(m, s.keep, s.nan_first, s.with_values);
   weft::index marks = 0;
   const auto run = [&](weft::matrix_view<float> queries, weft::matrix_view<float> points) {
-    weft::detail::call owner("test", weft::automatic, {});
+    using weft::detail::call;
+    // On the `cpu` back end only `custom` takes scratch to choose the cutoffs, as a GPU does.
+    call owner =
+        s.resource != nullptr ? call("test", weft::custom.with(*s.resource), {}) : call("test", weft::automatic, {});
     const tensor::nearest_job job = found.job(queries, points);
     BOOST_REQUIRE(tensor::can_shortlist(job));
-    tensor::neighbour_search(owner, job, s.budget, support::resident_pairs(), counting_steps{&marks}).run();
+    tensor::find_neighbours(owner, job, s.budget, support::resident_pairs(), counting_steps{&marks});
   };
   if (s.any_strides) {
     run(support::scattered<float>(random, x, NAN).view(), support::scattered<float>(random, y, NAN).view());
@@ -107,6 +112,25 @@ BOOST_AUTO_TEST_CASE(panels_of_queries_and_of_points_give_the_same_neighbours) {
   check(random,
         {.kind = cloud::not_finite, .shape = {9, 513, 5}, .nan_first = true, .with_values = false, .budget = 0});
   check(random, {.kind = cloud::lattice, .shape = {scaled(600, 4), 1100, 8}, .keep = 20, .budget = 1 << 19});
+}
+
+BOOST_AUTO_TEST_CASE(panels_shrink_when_memory_is_short) {
+  support::random_source random(6);
+  // With this many groups of points, choosing the cutoffs takes scratch, after all the rest has been taken.
+  const auto search_with = [&](support::measured_resource& resource) {
+    check(random, {.kind = cloud::lattice, .shape = {scaled(700, 2), scaled(20'000, 2900), 8}, .resource = &resource});
+  };
+  support::measured_resource plenty;
+  search_with(plenty);
+  support::measured_resource a_byte_short;
+  a_byte_short.room = plenty.peak - 1;
+  search_with(a_byte_short);
+  BOOST_TEST(a_byte_short.requests > plenty.requests);
+
+  support::measured_resource too_little;
+  too_little.room = 10'000;
+  BOOST_CHECK_THROW(search_with(too_little), weft::device_error);
+  BOOST_TEST(a_byte_short.held + too_little.held == 0);
 }
 
 BOOST_AUTO_TEST_CASE(shortlists_are_short_far_from_the_origin_and_among_outliers) {

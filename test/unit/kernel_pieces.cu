@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "measured_resource.hpp"
 #include "tensor_loop.hpp"
 
 namespace {
@@ -171,6 +172,24 @@ BOOST_AUTO_TEST_CASE(floats_that_would_not_split_are_declined) {
   BOOST_TEST(!accepts(1, std::numeric_limits<float>::denorm_min()));
   BOOST_TEST(!accepts(0x1p-60F, 0x1p-60F));
   BOOST_TEST(!accepts(0x1p63F, 0x1p63F));
+}
+
+BOOST_AUTO_TEST_CASE(panels_shrink_when_memory_is_short) {
+  weft::matrix<int> a(300, 5, 1000);
+  weft::matrix<unsigned> b(5, 2, 3);
+  weft::matrix<unsigned> c(300, 2, 1);
+  const auto add_with = [&](support::measured_resource& resource) {
+    support::multiply_in_pieces<int, unsigned, unsigned>(a, b, c, weft::plus_times{}, true, tensor::most_scratch,
+                                                         resource);
+  };
+  support::measured_resource plenty;
+  add_with(plenty);
+  support::measured_resource short_of;
+  short_of.room = plenty.peak - 1;
+  add_with(short_of);
+  short_of.room = short_of.peak - 1;
+  BOOST_CHECK_THROW(add_with(short_of), weft::device_error);
+  BOOST_TEST(weft::to_host(c) == std::vector<unsigned>(600, 1 + 2 * 15000));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 
 #include "weft/core/policy.hpp"
@@ -13,7 +14,8 @@ struct measured_resource final : weft::memory_resource {
   void* allocate(std::size_t bytes, weft::stream_t stream) override {
     ++requests;
     if (refuses) throw std::bad_alloc();
-    void* const memory = weft::default_resource().allocate(bytes, stream);
+    // No card has 2^60 bytes, so this fails as a full one does.
+    void* const memory = weft::default_resource().allocate(held + bytes > room ? std::size_t{1} << 60 : bytes, stream);
     held += bytes;
     total += bytes;
     peak = std::max(peak, held);
@@ -26,6 +28,7 @@ struct measured_resource final : weft::memory_resource {
   }
 
   bool refuses = false;
+  std::size_t room = SIZE_MAX;  ///< The most that it lends at once.
   int requests = 0;
   std::size_t held = 0;
   std::size_t total = 0;

@@ -136,11 +136,12 @@ inline bool can_run_pieces(boost::unit_test::test_unit_id /*test*/) { return res
 /// Multiplies with at most `budget` bytes of panels. Returns false if the method declined the values.
 template <class A, class B, class C, class Ring>
 bool multiply_in_pieces(weft::matrix_view<A> a, weft::matrix_view<B> b, weft::matrix_view<C> c, Ring ring, bool adds,
-                        index budget = tensor::most_scratch) {
+                        index budget = tensor::most_scratch,
+                        weft::memory_resource& resource = weft::default_resource()) {
   using namespace weft::detail;
   const product_job<strided<const A>, strided<const B>, C, Ring> job{
       to_input(a).access(), to_input(b).access(), c.as_view().access(), {a.rows(), b.cols(), a.cols()}, adds, ring};
-  const call owner("test", weft::custom, {});
+  const call owner("test", weft::custom.with(resource), {});
   weft::vector<tensor::findings> found(1);
   tensor::with_packed_product(job, tensor::recipe_of(job), resident_pairs(), [&](const auto& product) {
     BOOST_REQUIRE(product.is_possible());

@@ -7,8 +7,8 @@
 
 #include "weft/core/call.hpp"
 #include "weft/core/device.hpp"
-#include "weft/core/errors.hpp"
 #include "weft/core/memory.hpp"
+#include "weft/core/shortage.hpp"
 
 namespace weft {
 namespace {
@@ -17,7 +17,7 @@ void* take(const char* call, std::size_t bytes) {
   void* memory = nullptr;
   // The system would promise more than it has, and kill the process when the pages were touched.
   if (bytes > detail::memory_capacity() || posix_memalign(&memory, 256, bytes) != 0) {
-    throw device_error(std::string(call) + ": out of memory for " + std::to_string(bytes) + " bytes");
+    throw detail::out_of_memory(std::string(call) + ": out of memory for " + std::to_string(bytes) + " bytes");
   }
   return memory;
 }

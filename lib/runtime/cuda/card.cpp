@@ -7,7 +7,7 @@
 #include <string>
 
 #include "driver.hpp"
-#include "weft/core/errors.hpp"
+#include "weft/core/shortage.hpp"
 
 namespace weft::detail {
 namespace {
@@ -103,8 +103,8 @@ void* card::take(const char* call, std::size_t bytes, cudaStream_t stream) const
   }
   if (status == cudaErrorMemoryAllocation) {
     static_cast<void>(cudaGetLastError());
-    throw device_error(std::string(call) + ": out of GPU memory for " + std::to_string(bytes) +
-                       " bytes; the card has " + std::to_string(capacity_));
+    throw out_of_memory(std::string(call) + ": out of GPU memory for " + std::to_string(bytes) +
+                        " bytes; the card has " + std::to_string(capacity_));
   }
   check(status, call);
   return memory;

@@ -3,10 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <type_traits>
 #include <utility>
 
+#include "weft/core/shortage.hpp"
 #include "weft/custom/tensor/pack.hpp"
 #include "weft/custom/tensor/recipes.hpp"
 
@@ -131,10 +131,16 @@ class packed_product {
   /// Calls `loop(owner, work)` for each pair of panels. `found` must be zeros if the cutters summarise.
   template <class Loop>
   void run(const call& owner, findings* found, index budget, const Loop& loop) const {
-    std::optional<scratch<std::byte>> memory;
-    const panel_sizes size = take_scratch(owner, budget, memory);
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): take_scratch fills it or throws.
-    std::byte* const for_a = memory->data();
+    within_free_memory(bytes_of(panels(budget)), bytes_of(panels(0)),
+                       [&](index bytes) { run_panels(owner, found, panels(bytes), loop); });
+  }
+
+ private:
+  /// Takes all its scratch before it queues anything.
+  template <class Loop>
+  void run_panels(const call& owner, findings* found, panel_sizes size, const Loop& loop) const {
+    const scratch<std::byte> memory(owner, bytes_of(size));
+    std::byte* const for_a = memory.data();
     std::byte* const for_b = for_a + size.a_lines * a_.line_bytes();
     const auto ready = [&](index row, index col, bool pack_a, bool pack_b) {
       const index rows = min_of(size.a_lines, a_.lines() - row);
@@ -163,27 +169,12 @@ class packed_product {
     }
   }
 
- private:
   schedule tasks(index m, index n) const { return schedule_for<Method>(m, n, k_bytes_, to_.runs, pairs_); }
 
   panel_sizes panels(index budget) const {
     return panels_within(budget, {a_.lines(), b_.lines()}, a_.line_bytes(), b_.line_bytes());
   }
   index bytes_of(panel_sizes size) const { return size.a_lines * a_.line_bytes() + size.b_lines * b_.line_bytes(); }
-
-  /// Takes smaller panels for as long as the card has too little free. A user's resource is asked only once.
-  panel_sizes take_scratch(const call& owner, index budget, std::optional<scratch<std::byte>>& memory) const {
-    for (;;) {
-      const panel_sizes size = panels(budget);
-      try {
-        memory.emplace(owner, bytes_of(size));
-        return size;
-      } catch (const device_error&) {
-        if (&owner.resource() != &default_resource() || bytes_of(size) == bytes_of(panels(0))) throw;
-        budget = bytes_of(size) / 2;
-      }
-    }
-  }
 
   operand_side<A, CutA> a_;
   operand_side<B, CutB> b_;

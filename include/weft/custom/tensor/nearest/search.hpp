@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "weft/core/shortage.hpp"
 #include "weft/core/sort_parts.hpp"
 #include "weft/custom/tensor/nearest.hpp"
 #include "weft/custom/tensor/nearest/pack.hpp"
@@ -175,5 +176,13 @@ class neighbour_search {
   scratch<std::uint64_t> keys_{owner_, plan_.queries() * plan_.stretches * job_.keep};
   scratch<int> lengths_{owner_, plan_.queries() * plan_.stretches};
 };
+
+/// Searches within `budget` bytes. If fewer are free it takes smaller panels, which give the same bits, as direct
+/// differences alone would not. Choosing the cutoffs takes scratch too, so the whole search is what is tried again.
+template <class Steps>
+void find_neighbours(call& owner, const nearest_job& job, index budget, int pairs, const Steps& steps) {
+  constexpr index one_tile = pair_tile * slice_bytes;  // No smaller budget gives smaller panels.
+  within_free_memory(budget, one_tile, [&](index bytes) { neighbour_search(owner, job, bytes, pairs, steps).run(); });
+}
 
 }  // namespace weft::detail::tensor
