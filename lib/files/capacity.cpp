@@ -1,28 +1,15 @@
 #include "capacity.hpp"
 
-#include <unistd.h>
-
-#include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdint>
-#include <fstream>
 
+#include "../runtime/host.hpp"
 #include "number.hpp"
 #include "weft/core/errors.hpp"
 #include "weft/core/extent.hpp"
 
 namespace weft::detail::files {
 namespace {
-
-/// The machine's memory, or a container's limit if lower: past either, filling an allocation kills the process.
-long double host_capacity() {
-  auto bytes = static_cast<long double>(::sysconf(_SC_PHYS_PAGES)) * static_cast<long double>(::sysconf(_SC_PAGESIZE));
-  if (std::uint64_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
-    bytes = std::min(bytes, static_cast<long double>(limit));
-  }
-  return bytes;
-}
 
 std::string bytes_text(long double bytes) {
   std::array<char, 64> text{};
@@ -39,20 +26,20 @@ std::optional<std::string> why_too_large(index rows, index cols, const load_requ
   const long double bytes =
       static_cast<long double>(rows) * static_cast<long double>(cols) * static_cast<long double>(request.type.size);
   const auto refusal = [&](long double needed, const char* memory, long double capacity) {
-    return "a dense " + shape_text(rows, cols) + " matrix of " + name_of(request.type) + " needs " +
+    return "a dense " + to_string({rows, cols}) + " matrix of " + name_of(request.type) + " needs " +
            bytes_text(needed) + ", but " + memory + " memory holds " + bytes_text(capacity);
   };
   if (const auto device = static_cast<long double>(request.device_capacity); bytes > device) {
     return refusal(bytes, "device", device);
   }
-  if (const auto host = host_capacity(); bytes + scratch_bytes > host) {
+  if (const auto host = static_cast<long double>(host_capacity()); bytes + scratch_bytes > host) {
     return refusal(bytes + scratch_bytes, "host", host);
   }
   // An empty matrix takes no memory, but the offsets along its other side must still fit an index.
   try {
     require_possible("load", {rows, cols}, request.type.size);
   } catch (const shape_error&) {
-    return "a " + shape_text(rows, cols) + " matrix of " + name_of(request.type) + " is too large to index";
+    return "a " + to_string({rows, cols}) + " matrix of " + name_of(request.type) + " is too large to index";
   }
   return std::nullopt;
 }
@@ -61,7 +48,5 @@ loaded_matrix allocate_matrix(index rows, index cols, number_type type) {
   const std::size_t bytes = static_cast<std::size_t>(rows * cols) * type.size;
   return {.rows = rows, .cols = cols, .elements = std::make_unique_for_overwrite<std::byte[]>(bytes)};
 }
-
-std::string shape_text(index rows, index cols) { return std::to_string(rows) + "x" + std::to_string(cols); }
 
 }  // namespace weft::detail::files

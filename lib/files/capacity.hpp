@@ -16,7 +16,4 @@ std::optional<std::string> why_too_large(index rows, index cols, const load_requ
 /// An uninitialised matrix of a shape that `why_too_large` has passed.
 loaded_matrix allocate_matrix(index rows, index cols, number_type type);
 
-/// "3x4".
-std::string shape_text(index rows, index cols);
-
 }  // namespace weft::detail::files

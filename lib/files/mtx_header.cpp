@@ -4,9 +4,9 @@
 #include <string_view>
 #include <utility>
 
-#include "capacity.hpp"
 #include "decimal.hpp"
 #include "mtx.hpp"
+#include "weft/core/extent.hpp"
 
 namespace weft::detail::files {
 namespace {
@@ -86,7 +86,7 @@ mtx_header read_mtx_header(line_reader& lines) {
   constexpr index most = std::numeric_limits<index>::max();
   header.rows = parse_index(lines, words[0], "the number of rows", 0, most);
   header.cols = parse_index(lines, words[1], "the number of columns", 0, most);
-  const std::string shape = shape_text(header.rows, header.cols);
+  const std::string shape = to_string({header.rows, header.cols});
   if (header.symmetry != mtx_symmetry::general && header.rows != header.cols) {
     lines.fail("the matrix is " + shape + ", but one with a symmetry must be square");
   }

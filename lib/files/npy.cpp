@@ -7,6 +7,7 @@
 
 #include "capacity.hpp"
 #include "number.hpp"
+#include "weft/core/extent.hpp"
 
 namespace weft::detail::files {
 namespace {
@@ -16,7 +17,7 @@ constexpr number_type bfloat16{number_kind::bfloat, 2};
 constexpr number_type float32{number_kind::floating, 4};
 
 void require_exact_length(const input_file& file, const npy_header& header) {
-  const std::string claim = "a " + shape_text(header.rows, header.cols) + " array of " + name_of(header.type);
+  const std::string claim = "a " + to_string({header.rows, header.cols}) + " array of " + name_of(header.type);
   const auto rows = static_cast<std::uint64_t>(header.rows);
   const auto cols = static_cast<std::uint64_t>(header.cols);
   if (rows != 0 && cols > file.remaining() / header.type.size / rows) {

@@ -1,10 +1,9 @@
 // The `cpu` back end's runtime: device memory is the heap, and all work is done when its call returns.
-#include <unistd.h>
-
 #include <cstdlib>
 #include <cstring>
 #include <string>
 
+#include "../host.hpp"
 #include "weft/core/call.hpp"
 #include "weft/core/device.hpp"
 #include "weft/core/memory.hpp"
@@ -46,7 +45,7 @@ std::shared_ptr<void> allocate(const char* call, std::size_t bytes) {
 }
 
 std::size_t memory_capacity() {
-  static const auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  static const std::size_t bytes = host_capacity();
   return bytes;
 }
 
