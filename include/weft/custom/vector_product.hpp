@@ -1,8 +1,7 @@
 // The kernels for a product with one row or one column. Each output is the fold of a line of terms.
 //
-// Terms go from device memory straight into a thread's sum. custom/reduce.hpp would stage them first, and with the
-// vector taking half of the registers for loads, that runs a tenth slower. It does merge the pieces of lines that are
-// cut.
+// Terms go from device memory straight into a thread's sum. Staging them as custom/reduce.hpp does runs a tenth slower,
+// since the vector takes half of the registers for loads. So that kernel only merges the pieces of lines that are cut.
 #pragma once
 
 #include <bit>

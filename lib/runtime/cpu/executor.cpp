@@ -10,7 +10,6 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -171,7 +170,7 @@ void run_blocks(const call& owner, const cpu_launch& work) {
   threads.reserve(static_cast<std::size_t>(work.threads));
   try {
     for (int thread = 0; thread < work.threads; ++thread) threads.emplace_back(&crew::work_as, &team, thread);
-  } catch (const std::system_error& refusal) {
+  } catch (const std::exception& refusal) {
     team.cancel();
     throw device_error(std::string(owner.name()) + ": cannot start " + std::to_string(work.threads) +
                        " threads: " + refusal.what());
