@@ -1,6 +1,7 @@
 // Labels points by a vote of their k nearest among the first two thirds, or the first thousand at most. Plain C++.
 // Usage: classify [points.npy], with a label for each row in points_labels.npy. With no file, it labels a chessboard.
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <filesystem>
 #include <functional>
@@ -17,6 +18,7 @@ int main(int argc, char** argv) try {
     labels.push_back((places.end()[-2] / 100 + places.back() / 100) % 2);
   }
   const auto points = argc > 1 ? weft::load<float>(argv[1]) : weft::matrix<float>(weft::to_device(places, 1500, 2));
+  if (!std::isfinite(weft::reduce(points, 0.0))) throw weft::value_error("classify: the points must be finite");
   if (argc > 1)
     labels = weft::to_host(weft::load<int>(std::filesystem::path(argv[1]).replace_extension() += "_labels.npy"));
   if (std::ssize(labels) != points.rows()) throw weft::shape_error("classify: each row needs one label");

@@ -1,5 +1,6 @@
 // The distance between each two nodes of a graph, and the route between the two that are furthest apart.
 // Usage: shortest_paths [file.mtx | file.npy]. With no file, it generates a graph.
+// A missing edge is one that the file omits or gives as infinity. In a file that has none of those, it is a 0.
 #include <algorithm>
 #include <exception>
 #include <iostream>
@@ -19,8 +20,15 @@ static weft::matrix<double> ring_line() {
   return km;
 }
 
+static weft::matrix<double> load_graph(const char* path) {
+  const auto given = weft::load<double>(path, none);
+  auto km = weft::to_host(given);
+  if (std::ranges::count(km, none) == 0) std::ranges::replace(km, 0.0, none);
+  return weft::to_device(km, given.rows(), given.cols());
+}
+
 int main(int argc, char** argv) try {
-  const auto weights = argc > 1 ? weft::load<double>(argv[1], none) : ring_line();
+  const auto weights = argc > 1 ? load_graph(argv[1]) : ring_line();
   const auto distances = weft::closure(weights, weft::min_plus{});
 
   auto all = weft::to_host(distances);

@@ -24,11 +24,12 @@ struct is_zero {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const auto x =
-      argc > 1 ? weft::load<double>(argv[1]) : weft::matrix<double>{{1, 5, 0}, {2, 5, 0}, {3, 5, 0}, {4, 5, 8}};
+  auto x = argc > 1 ? weft::load<double>(argv[1]) : weft::matrix<double>{{1, 5, 0}, {2, 5, 0}, {3, 5, 0}, {4, 5, 8}};
+  if (x.rows() == 1) x = views::transpose(x);  // A list of numbers loads as one row.
 
   const auto means = weft::mean(weft::cols(x));
   const auto variances = weft::variance(weft::cols(x));
+  if (!std::isfinite(weft::max(variances))) throw weft::value_error("standardise: the values must be finite");
   const weft::matrix<double> scores = views::zip_transform(standard_score{}, x, views::repeat_rows(means, x.rows()),
                                                            views::repeat_rows(variances, x.rows()));
 

@@ -15,6 +15,7 @@ expect(k_means_nan k_means "must be finite\n" INPUT ${made}/missing_value.mtx FA
 expect(classify classify "k = 1: 469 of 500 right\nk = 3: 469 of 500 right\nk = 5: 469 of 500 right\n")
 expect(classify_digits classify "k = 1: 767 of 797 right\nk = 3: 769 of 797 right\nk = 5: 763 of 797 right\n"
   INPUT "${digits}")
+expect(classify_nan classify "must be finite\n" INPUT ${made}/missing_value.mtx FAILS)
 
 expect(density density "The density is greatest at point 1098, where its logarithm is -8.022\n")
 expect(density_digits density "point 1585, where its logarithm is -154.557\n" INPUT "${digits}")

@@ -16,6 +16,9 @@ Pairs with a path: 6
 Sum of their distances: 4.5
 The longest is 2.25, by way of nodes 0 1 2
 ]] INPUT ${roads})
+set(dense ${CMAKE_CURRENT_BINARY_DIR}/expected/dense.mtx)
+file(WRITE ${dense} "%%MatrixMarket matrix array integer symmetric\n3 3\n0\n1\n0\n0\n1\n0\n")
+expect(shortest_paths_dense shortest_paths "distances: 8\nThe longest is 2, by way of nodes 0 1 2\n" INPUT ${dense})
 
 expect(triangles triangles "Round trips of three steps: 970200\nTriangles: 161700\n")
 expect(triangles_karate triangles "steps: 270\nTriangles: 45\n" INPUT "${WEFT_TEST_DATA}/karate.mtx")
