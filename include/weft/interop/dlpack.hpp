@@ -49,9 +49,11 @@ constexpr DLDataType dlpack_type_of() {
 /// A name such as "float32", which no other type has.
 inline std::string dlpack_name(DLDataType type) {
   constexpr const char* kinds[] = {"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
-  const std::string kind =
-      type.code <= dlpack_bool ? kinds[type.code] : "type " + std::to_string(type.code) + " of width ";
-  return kind + std::to_string(type.bits) + (type.lanes == 1 ? "" : "x" + std::to_string(type.lanes));
+  std::string name = type.code <= dlpack_bool ? kinds[type.code] : "type " + std::to_string(type.code) + " of width ";
+  name += std::to_string(type.bits);
+  // Here `+` would draw a false warning from g++ 12.
+  if (type.lanes != 1) name.append("x").append(std::to_string(type.lanes));
+  return name;
 }
 
 inline void require_dlpack_device(DLDevice device) {
