@@ -5,19 +5,16 @@
 #include <exception>
 #include <iostream>
 #include <numeric>
-#include <utility>
+#include <vector>
 #include <weft/weft.hpp>
 
 constexpr double none = weft::infinity<double>;
 
 /// A one-way ring of 100 stops that are 2 apart, with an express that goes 30 stops in 7.
 static weft::matrix<double> ring_line() {
-  weft::matrix<double> km(100, 100, none);
-  for (const auto& [stops, length] : {std::pair{1, 2}, std::pair{30, 7}}) {
-    weft::fill(weft::views::diagonal(weft::views::submatrix(km, 0, stops, 100 - stops, 100 - stops)), length);
-    weft::fill(weft::views::diagonal(weft::views::submatrix(km, 100 - stops, 0, stops, stops)), length);
-  }
-  return km;
+  std::vector<double> km(10000, none);
+  for (unsigned at = 0; at < 100; ++at) km[100 * at + (at + 1) % 100] = 2, km[100 * at + (at + 30) % 100] = 7;
+  return weft::to_device(km, 100, 100);
 }
 
 static weft::matrix<double> load_graph(const char* path) {
