@@ -10,6 +10,7 @@
 #include <thrust/sort.h>
 #include <thrust/transform.h>
 
+#include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <new>
@@ -103,6 +104,11 @@ void line_peers::scan_by_key(float* out) const {
   arena memory{workspace, room};
   const auto keys = each(divided_by{cols});
   thrust::inclusive_scan_by_key(thrust::cuda::par_nosync(memory), keys, keys + rows * cols, x, out);
+}
+
+void line_peers::whole_scan(float* out) const {
+  std::size_t bytes = room;
+  check(cub::DeviceScan::InclusiveSum(workspace, bytes, x, out, rows * cols));
 }
 
 void line_peers::segmented_sort(float* out) const {

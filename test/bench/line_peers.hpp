@@ -18,6 +18,7 @@ struct line_peers {
   /// Writes an int and a float for each row: the position of its minimum, and that minimum.
   void segmented_argmin(void* pairs) const;
   void scan_by_key(float* out) const;
+  void whole_scan(float* out) const;
   void segmented_sort(float* out) const;
   void doubled(float* out) const;
   void outer_sum(const float* a, const float* b, float* out) const;

@@ -255,6 +255,17 @@ void on_every_width(track& on, const char* type) {
   }
 }
 
+void vector_scan(track& on) {
+  const auto values = random_matrix<float>(1, elements, 1);
+  const weft::vector_view<float> out(reinterpret_cast<float*>(on.output.data()), elements);
+  const line_peers peers{values.data(), 1, elements, on.workspace.data(), 8 * elements};
+  const auto check = [&] { return is_scan({out.data(), elements}, {values.data(), elements}); };
+  const auto reset = [&] { weft::fill(out, 0); };
+  race("scan", "one vector", bytes(8.0 * elements),
+       {{"Weft", [&] { weft::inclusive_scan(views::flatten(values), out); }, check, reset},
+        {"CUB", [&] { peers.whole_scan(out.data()); }, check, reset}});
+}
+
 /// What a call costs when there is almost nothing to do. Thrust's calls wait for the GPU, so Weft's are made to.
 void small_calls() {
   constexpr int n = 1000;
@@ -290,6 +301,7 @@ void small_calls() {
 const group lines("lines", [] {
   small_calls();
   track on;
+  vector_scan(on);
   on_every_width<float>(on, "");
   on_every_width<std::uint8_t>(on, "uint8 ");
   on_every_width<__half>(on, "half ");

@@ -71,6 +71,18 @@ struct shuffle_and_vote {
   }
 };
 
+/// Each thread takes the next number from `words[0]`, and adds it to the word after that many.
+struct take_numbers {
+  weft::vector_view<std::uint64_t> words;
+  template <class Block>
+  WEFT_HOST_DEVICE void operator()(Block& block) const {
+    const std::uint64_t number = block.atomic_add(&words[0], 1) + 1;
+    std::uint64_t* const mine = &words[static_cast<weft::index>(number)];
+    block.prefetch(mine);
+    block.atomic_store(mine, block.atomic_load(mine) + number);
+  }
+};
+
 /// Reverses 32 packets of four, through more than the 48 KiB of shared memory that a block gets unasked.
 struct reverse_packets {
   weft::vector_view<int> v;
@@ -144,6 +156,13 @@ BOOST_AUTO_TEST_CASE(lanes_shuffle_structs_and_blocks_vote) {
     return support::affine(static_cast<std::uint32_t>(t / 32 * 32 + (t + 3) % 32), 1);
   };
   BOOST_CHECK(weft::to_host(out) == support::tabulate(1, 64, expected).values);
+}
+
+BOOST_AUTO_TEST_CASE(threads_of_all_blocks_share_atomic_words) {
+  weft::vector<std::uint64_t> words(97);
+  weft::for_each_block(weft::blocks<32>(3), take_numbers{words});
+  const auto expected = [](auto, auto n) { return static_cast<std::uint64_t>(n == 0 ? 96 : n); };
+  BOOST_TEST(weft::to_host(words) == support::tabulate(1, 97, expected).values);
 }
 
 BOOST_AUTO_TEST_CASE(wide_and_asynchronous_copies_move_whole_packets) {

@@ -67,6 +67,18 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(scans_are_running_folds, Policy, distinct_policies
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_long_float_scan_does_not_drift_and_repeats_to_the_bit) {
+  random_source random(7);
+  const auto t = tabulate(1, on_gpu ? scaled(1 << 23, 80000) : 5000,
+                          [&](index, index) { return static_cast<float>(random.real(1, 2)); });
+  const auto x = t.on_device();
+  const auto first = to_host(weft::inclusive_scan(weft::custom, weft::rows(x)));
+  BOOST_TEST(near(first, running(folds::inclusive, t, 0.0, std::plus{}), 1e-6));
+  for (index run = 0; run < scaled(20, 1); ++run) {
+    BOOST_TEST(same(to_host(weft::inclusive_scan(weft::custom, weft::rows(x))), first));
+  }
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(softmax_does_not_overflow, Policy, distinct_policies) {
   on_every_shape([](auto& random) { return static_cast<float>(random.real(990, 1010)); },
                  [](const auto& t, auto& x) {

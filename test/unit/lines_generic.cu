@@ -8,6 +8,7 @@
 #include "weft/algorithms/softmax.hpp"
 #include "weft/algorithms/statistics.hpp"
 #include "weft/algorithms/top_k.hpp"
+#include "weft/custom/look_back.hpp"
 #include "weft/views/generate.hpp"
 #include "weft/views/operators.hpp"
 #include "weft/views/outer.hpp"
@@ -55,6 +56,18 @@ struct add_pairs {
   WEFT_HOST_DEVICE pair_of_ints operator()(pair_of_ints a, pair_of_ints b) const { return {a[0] + b[0], a[1] + b[1]}; }
 };
 
+struct three_maps {
+  affine first;
+  affine second;
+  affine third;
+};
+
+struct each_then {
+  WEFT_HOST_DEVICE three_maps operator()(const three_maps& a, const three_maps& b) const {
+    return {then{}(a.first, b.first), then{}(a.second, b.second), then{}(a.third, b.third)};
+  }
+};
+
 struct square_minus {
   WEFT_HOST_DEVICE int operator()(int x, int y) const { return x * x - y; }
 };
@@ -75,6 +88,42 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_operator_need_not_commute, Policy, distinct_pol
 BOOST_AUTO_TEST_CASE_TEMPLATE(keeping_the_left_operand_keeps_the_first, Policy, distinct_policies) {
   const weft::vector<index> x = views::iota(5000) + 1;
   BOOST_TEST(same(to_host(weft::inclusive_scan(Policy{}, x, keep_left{})), std::vector<index>(5000, 1)));
+}
+
+BOOST_AUTO_TEST_CASE(the_nodes_that_a_scan_looks_back_at_cover_each_earlier_tile_once) {
+  for (const int fan_bits : {2, 3, 6}) {
+    const weft::detail::tile_tree tree{fan_bits};
+    for (const index first : {index{1}, (index{1} << 36) - 2500}) {
+      int wrong = 0;
+      for (index count = first; count < first + 5000; ++count) {
+        index covered = 0;
+        for (int node = tree.nodes_over(count) - 1; node >= 0; --node) {
+          const index end = tree.end_of_node(count, node);
+          if (tree.start_of_node(end) != covered) ++wrong;
+          covered = end;
+        }
+        if (covered != count) ++wrong;
+      }
+      BOOST_TEST(wrong == 0, "with " << fan_bits << " bits, from " << first);
+    }
+  }
+}
+
+// A column of bytes has so few threads that each reads several earlier sums. A wide sum is posted in several words.
+BOOST_AUTO_TEST_CASE(long_scans_pass_on_sums_of_any_size) {
+  random_source random(6);
+  const auto bytes = tabulate(scaled(200, 32), scaled(70001, 2100), [&](index, index) { return any_byte(random); });
+  placed_lines x(random, bytes, true, true);
+  weft::inclusive_scan(weft::custom, x.lines(), x.view());
+  const auto wrapping = [](std::uint8_t a, std::uint8_t b) { return static_cast<std::uint8_t>(a + b); };
+  BOOST_TEST(same(x.by_line(x.view()), running(folds::inclusive, bytes, std::uint8_t{}, wrapping)));
+
+  const auto wide = tabulate(2, scaled(100001, on_gpu ? 5200 : 700), [&](index, index) {
+    return three_maps{random_affine(random), random_affine(random), random_affine(random)};
+  });
+  const three_maps init{affine(3, 5), affine(7, 1), affine(1, 0)};
+  const auto got = weft::exclusive_scan(weft::custom, weft::rows(wide.on_device()), init, each_then{});
+  BOOST_TEST(same(to_host(got), running(folds::exclusive, wide, init, each_then{})));
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(structs_sort_stably_by_a_comparator, Policy, distinct_policies) {

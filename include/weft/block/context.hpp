@@ -1,6 +1,7 @@
 // What a block's functor is given: where it is, and what its threads can do together.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 
@@ -118,6 +119,15 @@ class block_context {
   /// Raises `*at` to at least `value`, whatever other threads of any block do to it.
   WEFT_DEVICE void atomic_max(unsigned* at, unsigned value) const { machine_.atomic_max(at, value); }
 
+  // A word that threads of any block share. These order no other access to memory.
+  WEFT_DEVICE std::uint64_t atomic_load(std::uint64_t* at) const { return machine_.atomic_load(at); }
+  WEFT_DEVICE void atomic_store(std::uint64_t* at, std::uint64_t value) const { machine_.atomic_store(at, value); }
+
+  /// Adds to such a word, and returns what it held before.
+  WEFT_DEVICE std::uint64_t atomic_add(std::uint64_t* at, std::uint64_t value) const {
+    return machine_.atomic_add(at, value);
+  }
+
   /// This thread's slots.
   template <class T, int N, int Threads>
   WEFT_DEVICE thread_slots<T, N, Threads> own(per_thread<T, N, Threads>& slots) const {
@@ -200,6 +210,9 @@ class block_context {
       machine_.template copy_async<N * sizeof(T)>(to, from);
     }
   }
+
+  /// Hints that the 128 bytes of device memory around `at` will soon be read, by any block.
+  WEFT_DEVICE void prefetch(const void* at) const { machine_.prefetch(at); }
 
   /// Waits for this thread's copies. Other threads see them after the next sync().
   WEFT_DEVICE void wait_for_copies() const { machine_.wait_for_copies(); }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 #include "weft/block/context.hpp"
@@ -20,6 +21,9 @@ class cpu_thread {
   void sync() const { any(false); }
   bool any(bool condition) const;
   static void atomic_max(unsigned* at, unsigned value);
+  static std::uint64_t atomic_load(std::uint64_t* at);
+  static void atomic_store(std::uint64_t* at, std::uint64_t value);
+  static std::uint64_t atomic_add(std::uint64_t* at, std::uint64_t value);
 
   template <class T>
   T shuffle(const T& value, int from_lane) const {
@@ -35,6 +39,7 @@ class cpu_thread {
   }
   void stream_16_async(void* to, const void* from) const { defer_copy(to, from, 16); }
   void wait_for_copies() const;
+  static void prefetch(const void* at) { __builtin_prefetch(at); }
 
  private:
   void exchange(void* result, const void* value, std::size_t bytes, int from_lane) const;

@@ -14,6 +14,18 @@ struct gpu_thread {
   __device__ static bool any(bool condition) { return __syncthreads_or(condition ? 1 : 0) != 0; }
   __device__ static void atomic_max(unsigned* at, unsigned value) { atomicMax(at, value); }
 
+  __device__ static std::uint64_t atomic_load(const std::uint64_t* at) {
+    std::uint64_t value = 0;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(at) : "memory");
+    return value;
+  }
+  __device__ static void atomic_store(std::uint64_t* at, std::uint64_t value) {
+    asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(at), "l"(value) : "memory");
+  }
+  __device__ static std::uint64_t atomic_add(std::uint64_t* at, std::uint64_t value) {
+    return atomicAdd(reinterpret_cast<unsigned long long*>(at), value);
+  }
+
   template <class T>
   __device__ static T shuffle(T value, int from_lane) {
     unsigned words[(sizeof(T) + 3) / 4] = {};
@@ -42,6 +54,8 @@ struct gpu_thread {
     memcpy(to, from, 16);
 #endif
   }
+
+  __device__ WEFT_INLINE static void prefetch(const void* at) { asm volatile("prefetch.L2 [%0];" ::"l"(at)); }
 
   __device__ WEFT_INLINE static void wait_for_copies() {
 #if __CUDA_ARCH__ >= 800

@@ -3,7 +3,7 @@
 // A block stages a tile of 2^line_bits lines by 2^position_bits positions, laid out as in device memory. Each thread
 // then takes a run of neighbouring positions of one line: a short line is one run, and a thread takes several such;
 // a longer line is shared by part of a warp, by a warp or by the block. A block works through a piece of its lines,
-// tile after tile. Lines are cut into several pieces only when that is needed to fill the card.
+// tile after tile. Long lines are cut into several pieces, so that there are blocks enough to fill the card.
 #pragma once
 
 #include <algorithm>
@@ -40,7 +40,7 @@ struct line_plan {
   WEFT_HOST_DEVICE int tile_length() const { return 1 << position_bits; }
   WEFT_HOST_DEVICE int sharer_bits() const { return position_bits - run_bits; }
 
-  index line_groups() const { return ceil_div(shape.rows, 1 << line_bits); }
+  WEFT_HOST_DEVICE index line_groups() const { return ((shape.rows - 1) >> line_bits) + 1; }
   index tiles_per_line() const { return ceil_div(shape.cols, tile_length()); }
 
   /// The same plan with pieces of `length` positions.
@@ -51,19 +51,25 @@ struct line_plan {
     return cut;
   }
 
-  /// Blocks that run at the same time are neighbours in memory.
-  template <int Threads>
-  grid<1, Threads> blocks_of() const {
-    return across ? blocks<Threads>(pieces, line_groups()) : blocks<Threads>(line_groups(), pieces);
+  /// A value for each piece of each line, laid out so that neighbouring threads write neighbours.
+  template <class T>
+  strided<T> piece_layout(T* memory) const {
+    return across ? strided<T>{memory, 1, shape.rows} : strided<T>{memory, pieces, 1};
   }
 
-  template <class Block>
-  WEFT_DEVICE WEFT_INLINE assignment assignment_of(Block& block) const {
-    index group = block.number();
+  template <int Threads>
+  grid<1, Threads> blocks_of() const {
+    return blocks<Threads>(line_groups() * pieces);
+  }
+
+  /// The work of the block with this number. Blocks that run at the same time are neighbours in memory.
+  WEFT_DEVICE WEFT_INLINE assignment assignment_of(index number) const {
+    index group = number;
     index piece = 0;
     if (pieces > 1) {
-      const index row = block.block_row();
-      const index col = block.block_col();
+      const index cols = across ? line_groups() : pieces;
+      const index row = number / cols;
+      const index col = number % cols;
       group = across ? col : row;
       piece = across ? row : col;
     }

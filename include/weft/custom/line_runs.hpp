@@ -32,7 +32,7 @@ class staged_run {
     // Small elements leave few instructions for each, so their usual layouts have loops of their own.
     if constexpr (sizeof(T) <= 2) {
       using pack = packed<T, min_of(Batch, per_16_bytes<T>)>;
-      constexpr int usual_step = usual_across.bytes / sizeof(T);
+      constexpr int usual_step = min_of<int>(usual_across.bytes / sizeof(T), Block::threads);
       if (step_ == 1) return fold_batches<pack>(f, position, [&](int k, pack& x) { x.load(block, &along(k)); });
       if (Batch > 4 && step_ == usual_step) {
         return fold_batches<slots<T, Batch>>(f, position,

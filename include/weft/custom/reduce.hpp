@@ -39,7 +39,7 @@ struct fold_kernel {
 
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    const assignment work = plan.assignment_of(block);
+    const assignment work = plan.assignment_of(block.number());
     const seat place = plan.seat_of(block.thread());
     const auto position_of = [&](int line) { return (work.first_line + line) * line_distance + work.begin; };
     const auto merged = [&](const maybe<sum>& mine, int length) {
@@ -94,12 +94,6 @@ line_plan plan_fold(const From& from, extent shape) {
   return plan_lines<usual_size<value>>(shape, runs_down(from, shape), along_bits, usual_across);
 }
 
-/// A sum for each piece of each line, laid out so that neighbouring threads write neighbours.
-template <class Sum>
-strided<Sum> piece_layout(Sum* memory, const line_plan& plan) {
-  return plan.across ? strided<Sum>{memory, 1, plan.shape.rows} : strided<Sum>{memory, plan.pieces, 1};
-}
-
 template <class From, class Fold, class Sink>
 void launch_fold(const call& owner, const fold_job<From, Fold, Sink>& job, const line_plan& plan,
                  const strided<typename Fold::sum>& piece_sums) {
@@ -133,7 +127,7 @@ void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job) {
   const index count = job.shape.rows * plan.pieces;
   const scratch<sum> memory(owner, count);
   const strided<sum> sums =
-      joins_lines ? strided<sum>{memory.data(), plan.pieces, 1} : piece_layout(memory.data(), plan);
+      joins_lines ? strided<sum>{memory.data(), plan.pieces, 1} : plan.piece_layout(memory.data());
   launch_fold(owner, job, plan, sums);
   const extent rest = joins_lines ? extent{1, count} : extent{job.shape.rows, plan.pieces};
   merge_lines(owner, read_only(sums), rest, job.fold, job.sink);

@@ -1,69 +1,58 @@
-// The scan kernel. A block carries each line's total from tile to tile. Where lines must be cut, the pieces' totals are
-// found and scanned first: that reads the input twice, but no block waits for another, and runs repeat.
+// The scan kernels, which both read their input once. In one, a block carries its lines' totals from tile to tile. In
+// the other, for long lines, each tile has a block, which looks back for those totals.
 #pragma once
 
-#include <algorithm>
-
-#include "weft/custom/reduce.hpp"
+#include "weft/custom/look_back.hpp"
 
 namespace weft::detail {
 
 namespace scan_tuning {
-/// For when `usual_across` would leave too few blocks.
-inline constexpr across_bytes narrow{on_gpu ? 128 : 16};
-/// With fewer blocks than this for each multiprocessor, cutting the lines pays for the second read.
-inline constexpr index least_blocks_each = on_gpu ? 3 : 1;
-/// A line of up to this many tiles takes less time than the two further launches.
-inline constexpr index never_cut = on_gpu ? 4 : 2;
-/// In longer pieces, blocks that share a cache line of the output drift apart.
-inline constexpr index most_tiles = 4;
-/// Carried any further, a float total would drift.
-inline constexpr index most_uncut = 256;
+/// A block goes through this many tiles sooner than blocks can pass totals to each other...
+inline constexpr index always_carried = on_gpu ? 4 : 2;
+/// ...and through this many, if there are also `least_blocks_each` blocks for each multiprocessor.
+inline constexpr index most_carried = on_gpu ? 16 : 4;
+inline constexpr index least_blocks_each = on_gpu ? 8 : 1;
+
+/// Tiles of twice the usual size leave half as many blocks to wait for. Wide sums have no registers for more threads.
+template <class Sum>
+using look_back_size =
+    std::conditional_t<!on_gpu || (sizeof(Sum) > 128), usual_size<Sum>,
+                       staged_size<Sum, (sizeof(Sum) > 16 ? 128 : 256), (sizeof(Sum) > 16 ? 2 : 1) * staged_each<Sum>>>;
+
+/// A block that waits reads nothing, so each first sends for the tile this many blocks later. From three times as far,
+/// much has left the cache again before it is read.
+inline constexpr index blocks_ahead = on_gpu ? 64 : 2;
 }  // namespace scan_tuning
 
+/// What both kernels do with a tile.
 template <class From, class Sum, class Out, class Op>
-struct scan_kernel {
-  using size = usual_size<Sum>;
-  static constexpr int resident_blocks = usual_residents<From, Sum>;
-  struct shared {
-    typename size::storage staged;
-    tile<Sum, 1, size::threads> exchange;
-  };
-
+struct tile_scan {
   From memory;
   strided<Out> to;
   line_plan plan;
   operator_fold<Sum, Op> fold;
   maybe<Sum> init;
-  strided<const Sum> piece_scan;  ///< The inclusive scan of each line's pieces.
 
-  template <class Block>
-  WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    const assignment work = plan.assignment_of(block);
+  /// Scans the tile that starts `done` positions into the block's piece. `before_tile(total)` is told the total of the
+  /// thread's line within the tile, and returns the fold of `init` and all of the line that comes before.
+  template <class Block, class Shared, class BeforeTile>
+  WEFT_DEVICE WEFT_INLINE void operator()(Block& block, Shared& s, const assignment& work, int done,
+                                          const BeforeTile& before_tile) const {
     const seat place = plan.seat_of(block.thread());
-    const bool seated = place.line < work.lines;
-    const bool one_run = plan.sharer_bits() == 0 && work.length <= plan.tile_length();
-    maybe<Sum> carried = init;
-    if (work.piece > 0 && seated) append(fold, carried, piece_scan(work.first_line + place.line, work.piece - 1));
-
-    WEFT_ROLLED
-    for (int done = 0; done < work.length; done += plan.tile_length()) {
-      if (done > 0) block.sync();
-      const window part = plan.window_at(work, done);
-      stage(block, memory, part, plan.pad, s.staged.data());
-      const int length = plan.length_at(work, done);
-      staged_run<Sum> run(plan, s.staged.data(), place, length);
-      maybe<Sum> before = carried;
-      if (!one_run) {
-        const int runs = seated ? plan.runs_in(length) : 0;
-        const Sum mine = place.run < runs ? run.template fold<long_batch<Sum>>(block, fold) : blank<Sum>();
-        const merged_runs<Sum> merged = merge_runs<true>(block, plan, fold, mine, place, runs, s.exchange);
-        if (merged.before.has_value()) append(fold, before, *merged.before);
-        if (seated) append(fold, carried, merged.total);
-      }
-      run.for_each_line(block, plan, place.line, work.lines, [&](int /*line*/) { scan_run(block, run, before); });
-      unstage(block, s.staged.data(), part, plan.pad, to);
+    const window part = plan.window_at(work, done);
+    stage(block, memory, part, plan.pad, s.staged.data());
+    const int length = plan.length_at(work, done);
+    staged_run<Sum> run(plan, s.staged.data(), place, length);
+    maybe<Sum> before = init;
+    if (plan.sharer_bits() > 0 || plan.shape.cols > plan.tile_length()) {
+      const int runs = place.line < work.lines ? plan.runs_in(length) : 0;
+      const Sum mine = place.run < runs ? run.template fold<long_batch<Sum>>(block, fold) : blank<Sum>();
+      const merged_runs<Sum> merged = merge_runs<true>(block, plan, fold, mine, place, runs, s.exchange);
+      before = before_tile(merged.total);
+      if (merged.before.has_value()) append(fold, before, *merged.before);
     }
+    run.for_each_line(block, plan, place.line, work.lines, [&](int /*line*/) { scan_run(block, run, before); });
+    unstage(block, s.staged.data(), part, plan.pad, to);
   }
 
   /// The run is scanned by itself and then added to `before`, so a large float total is rounded only once.
@@ -80,46 +69,97 @@ struct scan_kernel {
   }
 };
 
-template <class Sum>
-line_plan plan_scan(extent shape, bool across) {
-  using namespace scan_tuning;
+template <class From, class Sum, class Out, class Op>
+struct carrying_scan_kernel {
   using size = usual_size<Sum>;
-  const index card = multiprocessors();
-  line_plan plan = plan_lines<size>(shape, across, size::bits, usual_across);
-  if (plan.line_groups() < 4 * least_blocks_each * card) {
-    const line_plan more_blocks = plan_lines<size>(shape, across, size::bits, narrow);
-    if (more_blocks.line_groups() >= least_blocks_each * card) plan = more_blocks;
+  static constexpr int resident_blocks = usual_residents<From, Sum>;
+  struct shared {
+    typename size::storage staged;
+    tile<Sum, 1, size::threads> exchange;
+  };
+
+  tile_scan<From, Sum, Out, Op> scan;
+
+  template <class Block>
+  WEFT_DEVICE void operator()(Block& block, shared& s) const {
+    const assignment work = scan.plan.assignment_of(block.number());
+    const bool seated = scan.plan.seat_of(block.thread()).line < work.lines;
+    maybe<Sum> carried = scan.init;
+    WEFT_ROLLED
+    for (int done = 0; done < work.length; done += scan.plan.tile_length()) {
+      if (done > 0) block.sync();
+      scan(block, s, work, done, [&](const Sum& total) {
+        const maybe<Sum> before = carried;
+        if (seated) append(scan.fold, carried, total);
+        return before;
+      });
+    }
   }
-  const index tiles = plan.tiles_per_line();
-  if (tiles <= never_cut || (tiles <= most_uncut && plan.line_groups() >= least_blocks_each * card)) {
-    return plan.cut_every(shape.cols);
-  }
-  const index fair_share = tiles * plan.line_groups() / (card * fold_tuning::blocks_each);
-  const auto each = std::bit_floor(static_cast<unsigned>(std::clamp<index>(fair_share, 1, most_tiles)));
-  return plan.cut_every(index{each} * plan.tile_length());
-}
+};
 
 template <class From, class Sum, class Out, class Op>
-void scan_in_passes(const call& owner, const scan_job<From, Sum, Out, Op>& job) {
-  using kernel = scan_kernel<From, Sum, Out, Op>;
-  const operator_fold<Sum, Op> fold{job.op};
-  const line_plan plan = plan_scan<Sum>(job.shape, runs_down(job.from, job.shape));
-  const scratch<Sum> memory(owner, plan.pieces > 1 ? job.shape.rows * plan.pieces : 0);
-  const strided<Sum> sums = piece_layout(memory.data(), plan);
-  if (plan.pieces > 1) {
-    const reduce_job<From, Sum, Op> totals{job.from, job.shape, false, fold, {{}, blank<Sum>(), fold}};
-    launch_fold(owner, totals, plan_fold(job.from, job.shape).cut_every(plan.piece_length), sums);
-    using next_job = scan_job<strided<const Sum>, Sum, Sum, Op>;
-    scan_in_passes(owner, next_job{read_only(sums), sums, {job.shape.rows, plan.pieces}, job.op, {}});
+struct look_back_scan_kernel {
+  using size = scan_tuning::look_back_size<Sum>;
+  /// Five tiles fit in shared memory, though ptxas spills less when it plans for six. Conversions, lazy views and wide
+  /// sums need more registers.
+  static constexpr int resident_blocks = !is_strided<From> || sizeof(Sum) > 8     ? 4
+                                         : std::same_as<From, strided<const Sum>> ? 6
+                                                                                  : 5;
+  struct shared {
+    typename size::storage staged;
+    tile<Sum, 1, size::threads> exchange;
+    index turn;
+  };
+
+  tile_scan<From, Sum, Out, Op> scan;
+  look_back<Sum> earlier;
+
+  template <class Block>
+  WEFT_DEVICE void operator()(Block& block, shared& s) const {
+    const index number = earlier.take_turn(block, s.turn);
+    if (!scan.plan.across) send_for(block, number + scan_tuning::blocks_ahead);
+    const assignment work = scan.plan.assignment_of(number);
+    scan(block, s, work, 0, [&](const Sum& total) {
+      const maybe<Sum> tiles = earlier.total_before(block, scan.plan, scan.fold, work, total, s.exchange);
+      maybe<Sum> before = scan.init;
+      if (tiles.has_value()) append(scan.fold, before, *tiles);
+      return before;
+    });
   }
-  launch(owner, plan.blocks_of<kernel::size::threads>(),
-         kernel{oriented(job.from, plan.across), oriented(job.to, plan.across), plan, fold, job.init, read_only(sums)});
-}
+
+  /// Brings into the cache the tile of block `number`, if there is one. It is a stretch of one line.
+  template <class Block>
+  WEFT_DEVICE WEFT_INLINE void send_for(Block& block, index number) const {
+    if constexpr (is_strided<From>) {
+      const assignment later = scan.plan.assignment_of(number);
+      const int own = block.thread() * size::each;
+      if (later.lines > 0 && own < later.length) block.prefetch(&scan.memory(later.first_line, later.begin + own));
+    }
+  }
+};
 
 template <class From, class Sum, class Out, class Op>
 void run_custom(call& owner, const scan_job<From, Sum, Out, Op>& job) {
+  using namespace scan_tuning;
+  using carrying = carrying_scan_kernel<From, Sum, Out, Op>;
+  using looking = look_back_scan_kernel<From, Sum, Out, Op>;
+  const bool across = runs_down(job.from, job.shape);
+  const auto scan_by = [&](const line_plan& plan) {
+    return tile_scan<From, Sum, Out, Op>{
+        oriented(job.from, across), oriented(job.to, across), plan, {job.op}, job.init};
+  };
   owner.took("scan kernel");
-  scan_in_passes(owner, job);
+
+  const line_plan tiled = plan_lines<typename carrying::size>(job.shape, across, carrying::size::bits, usual_across);
+  const bool fills_card = tiled.line_groups() >= least_blocks_each * multiprocessors();
+  if (tiled.pieces <= (fills_card ? most_carried : always_carried)) {
+    const line_plan whole = tiled.cut_every(job.shape.cols);
+    return launch(owner, whole.blocks_of<carrying::size::threads>(), carrying{scan_by(whole)});
+  }
+  owner.took("look-back");
+  const line_plan cut = plan_lines<typename looking::size>(job.shape, across, looking::size::bits, usual_across);
+  const scratch<posted<Sum>> memory(owner, look_back<Sum>::scratch_for(cut));
+  launch(owner, cut.blocks_of<looking::size::threads>(), looking{scan_by(cut), {owner, cut, memory.data()}});
 }
 
 }  // namespace weft::detail

@@ -26,7 +26,7 @@ struct softmax_kernel {
 
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    const assignment work = plan.assignment_of(block);
+    const assignment work = plan.assignment_of(block.number());
     const seat place = plan.seat_of(block.thread());
     const window part = plan.window_at(work, 0);
     const int length = plan.length_at(work, 0);

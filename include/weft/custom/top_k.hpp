@@ -45,7 +45,7 @@ struct chunk_kernel {
 
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    const assignment work = plan.assignment_of(block);
+    const assignment work = plan.assignment_of(block.number());
     stage(block, memory, plan.window_at(work, 0), plan.pad, s.staged.data());
     const int length = plan.length_at(work, 0);
     value* const corner = &firsts(work.first_line, work.begin >> plan.run_bits);

@@ -84,6 +84,18 @@ void cpu_thread::atomic_max(unsigned* at, unsigned value) {
   }
 }
 
+std::uint64_t cpu_thread::atomic_load(std::uint64_t* at) {
+  return std::atomic_ref(*at).load(std::memory_order_relaxed);
+}
+
+void cpu_thread::atomic_store(std::uint64_t* at, std::uint64_t value) {
+  std::atomic_ref(*at).store(value, std::memory_order_relaxed);
+}
+
+std::uint64_t cpu_thread::atomic_add(std::uint64_t* at, std::uint64_t value) {
+  return std::atomic_ref(*at).fetch_add(value, std::memory_order_relaxed);
+}
+
 void cpu_thread::exchange(void* result, const void* value, std::size_t bytes, int from_lane) const {
   block_->exchange(thread_, result, value, bytes, from_lane);
 }
