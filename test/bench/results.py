@@ -49,6 +49,8 @@ def peers_of(case: Case) -> list[tuple[Case, str]]:
     match case:
         case ("lines", _, "1000 elements"):
             return [(case, "Thrust")]
+        case ("lines", "scan", "one vector"):
+            return [(case, "CUB")]
         case ("lines", "column scan" | "column softmax", "4" | "32"):
             return []
         case ("lines", job, shape):

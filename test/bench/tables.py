@@ -15,6 +15,7 @@ ELEMENTWISE = ("transform", "outer sum", "transpose")
 STREAMING = (*REDUCTIONS, *ELEMENTWISE, "row scan", "row softmax", "column scan", "column softmax", "row dot")
 LINE_JOBS = (*STREAMING, "row sort", "row top-k")
 SMALL_CALLS = [Case("lines", job, "1000 elements") for job in ("sum", "argmin", "scan", "sort", "transform")]
+VECTOR_SCAN = {"Scan of 2²⁸ floats": Case("lines", "scan", "one vector")}
 BY_VECTOR = [Case("vector", "float by vector", f"16384 {order}-major") for order in ("row", "column")]
 JOBS = {
     "Nearest of 1,024 for 2²⁰ points, 3 dimensions": Case("jobs", "nearest", "1048576x1024x3"),
@@ -67,7 +68,7 @@ def slowest_first(results: Results) -> dict[str, Case]:
     for job in LINE_JOBS:
         cases |= {f"{job.capitalize()}, {label(c.shape)} columns": c for c in raced("lines", job, WIDTHS)}
     cases |= {f"{c.job.capitalize()} of 1,000 floats": c for c in SMALL_CALLS}
-    return dict(sorted((cases | JOBS).items(), key=lambda item: results.race(item[1]).speedup))
+    return dict(sorted((cases | VECTOR_SCAN | JOBS).items(), key=lambda item: results.race(item[1]).speedup))
 
 
 def headline(results: Results, card: str) -> str:
@@ -217,6 +218,7 @@ def blocks(results: Results, card: str) -> dict[str, str]:
         "line peers": line_peers(results),
         "line rates": by_width(STREAMING, WIDTHS, lambda case: str(share_of_copy(results, case))),
         "other types": other_types(results),
+        "vector scan": races(results, "Job", VECTOR_SCAN),
         "small calls": small_calls(results),
         "jobs": races(results, "Job", JOBS),
         "paths": paths(results),
