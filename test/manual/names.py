@@ -32,7 +32,7 @@ def main() -> None:
     listed = set(re.findall(r"\w+", re.sub(r"\S+\.hpp", "", code)))
     names = {name: header for header in sorted(ROOT.glob("include/weft/**/*.hpp")) for name in public_names(header)}
     if not {"matmul", "matrix", "argmin", "iota", "index", "library"} <= names.keys():
-        sys.exit("names.py no longer finds the headers' names")
+        sys.exit("names.py cannot find the headers' names")
     if missing := [f"{name}, of {header.relative_to(ROOT)}" for name, header in names.items() if name not in listed]:
         sys.exit("docs/reference.md lacks\n  " + "\n  ".join(missing))
     print(f"The reference has all {len(names)} names.")
