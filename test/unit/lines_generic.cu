@@ -93,16 +93,18 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(keeping_the_left_operand_keeps_the_first, Policy, 
 BOOST_AUTO_TEST_CASE(the_nodes_that_a_scan_looks_back_at_cover_each_earlier_tile_once) {
   for (const int fan_bits : {2, 3, 6}) {
     const weft::detail::tile_tree tree{fan_bits};
-    for (const index first : {index{1}, (index{1} << 36) - 2500}) {
+    for (const int first : {0, (1 << 27) - 2500}) {
       int wrong = 0;
-      for (index count = first; count < first + 5000; ++count) {
-        index covered = 0;
-        for (int node = tree.nodes_over(count) - 1; node >= 0; --node) {
-          const index end = tree.end_of_node(count, node);
-          if (tree.start_of_node(end) != covered) ++wrong;
-          covered = end;
+      for (int tile = first; tile < first + 5000; ++tile) {
+        int covered = 0;
+        for (int level = tree.levels_before(tile) - 1; level >= 0; --level) {
+          for (int which = 0; which < tree.earlier_siblings(tile, level); ++which) {
+            const int last = tree.sibling(tile, level, which);
+            if (tree.level_ended_by(last) != level || last + 1 - tree.width(level) != covered) ++wrong;
+            covered = last + 1;
+          }
         }
-        if (covered != count) ++wrong;
+        if (covered != tile) ++wrong;
       }
       BOOST_TEST(wrong == 0, "with " << fan_bits << " bits, from " << first);
     }

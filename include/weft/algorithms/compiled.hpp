@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "weft/core/call.hpp"
+#include "weft/core/extremes.hpp"
 #include "weft/core/functors.hpp"
 #include "weft/core/jobs.hpp"
 #include "weft/core/metrics.hpp"
@@ -47,14 +48,18 @@ using float_distances = oriented_access<product_access<strided<const float>, str
 
 // A scan begins with a reduction, so the two share a file and its kernels.
 #define WEFT_FOLD_AND_SCAN(X, T, Sum, Op) X(compiled_reduce<T, Sum, Op>) X(compiled_scan<T, Sum, Op>)
+#define WEFT_MEAN_OF(X, T) X(statistic_job<strided<const T>, mean_fold<T>, T>) X(joining_job<mean_fold<T>, T>)
+#define WEFT_VARIANCE_OF(X, T, Real) \
+  X(statistic_job<strided<const T>, variance_fold<T, Real>, Real>) X(joining_job<variance_fold<T, Real>, Real>)
 #define WEFT_FOLDS_OF(X, T) \
   WEFT_FOLD_AND_SCAN(X, T, T, plus) WEFT_FOLD_AND_SCAN(X, T, T, multiplies) \
   WEFT_FOLD_AND_SCAN(X, T, T, minimum) WEFT_FOLD_AND_SCAN(X, T, T, maximum) \
-  X(extreme_job<strided<const T>>) X(variance_job<strided<const T>, fractional_t<T>>)
+  X(extreme_job<strided<const T>>) WEFT_VARIANCE_OF(X, T, double)
 #define WEFT_COMPILED_REDUCTIONS(X) \
   WEFT_FOLDS_OF(X, float) WEFT_FOLDS_OF(X, double) WEFT_FOLDS_OF(X, std::int32_t) WEFT_FOLDS_OF(X, std::int64_t) \
   WEFT_FOLD_AND_SCAN(X, std::int32_t, std::int64_t, plus) X(compiled_reduce<float, double, plus>) \
   X(compiled_reduce<std::int32_t, double, plus>) X(compiled_reduce<std::int64_t, double, plus>) \
+  WEFT_VARIANCE_OF(X, float, float) WEFT_MEAN_OF(X, float) WEFT_MEAN_OF(X, double) \
   X(softmax_job<strided<const float>, float, float>) X(softmax_job<strided<const double>, double, double>)
 
 #define WEFT_SORTS_OF(X, T) X(sort_job<strided<const T>, ascending>) X(rank_job<strided<const T>, ascending>)

@@ -17,26 +17,6 @@ struct candidate_origins {
 /// Replaces each of `winners`, a place among its line's candidates, with that candidate's position in the line.
 void trace_positions(const call& owner, const strided<index>& winners, extent shape, const candidate_origins& origins);
 
-/// A sink that gives each total to `sink`, unless `to` is there to take it as it is.
-template <class Sum, class Sink>
-struct diverted_sink {
-  Sink sink;
-  strided<Sum> to;
-
-  WEFT_DEVICE WEFT_INLINE void operator()(index line, const Sum& total) const {
-    if (to.data != nullptr) {
-      to(0, line) = total;
-    } else {
-      sink(line, total);
-    }
-  }
-};
-
-template <class Sum, class Sink>
-diverted_sink<Sum, Sink> from_line(const diverted_sink<Sum, Sink>& x, index first) {
-  return {from_line(x.sink, first), from_line(x.to, first)};
-}
-
 template <class Op, class Sum>
 concept has_identity = std::is_arithmetic_v<Sum> && commutes<Op, Sum>;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weft/algorithms/reduction.hpp"
-#include "weft/core/statistics.hpp"
+#include "weft/core/extremes.hpp"
 
 namespace weft {
 namespace detail {

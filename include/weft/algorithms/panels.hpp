@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weft/algorithms/product_store.hpp"
-#include "weft/core/statistics.hpp"
+#include "weft/core/extremes.hpp"
 
 namespace weft::detail {
 
@@ -22,6 +22,11 @@ Sink from_line(Sink sink, index first) {
     sink.to = from_line(sink.to, first);
   }
   return sink;
+}
+
+template <class Sum, class Sink>
+diverted_sink<Sum, Sink> from_line(const diverted_sink<Sum, Sink>& x, index first) {
+  return {from_line(x.sink, first), from_line(x.to, first)};
 }
 
 inline namespace WEFT_PER_COMPILER {
@@ -49,14 +54,6 @@ void run_panel(call& owner, const fold_job<From, Fold, Sink>& job, const X& from
   }
 }
 
-template <choice Choice, class From, class T, class Real, class X>
-void run_panel(call& owner, const fold_job<From, variance_fold<T, Real>, store_variance<Real>>& job, const X& from,
-               const area& panel) {
-  run_at_width<Choice, Real>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
-    return variance_job<Wide, Real>{wide, panel.shape, job.whole, {}, from_line(job.sink, panel.row)};
-  });
-}
-
 template <choice Choice, class From, class Sum, class Out, class Op, class X>
 void run_panel(call& owner, const scan_job<From, Sum, Out, Op>& job, const X& from, const area& panel) {
   run_at_width<Choice, Sum>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
@@ -79,10 +76,7 @@ void run_panel(call& owner, const rank_job<From, Less>& job, const X& from, cons
 
 template <choice Choice, class Job>
 void run_in_panels(call& owner, const Job& job) {
-  index height = panel_height<decltype(job.from)>(job.shape);
-  if constexpr (requires { job.whole; }) {
-    if (job.whole) height = job.shape.rows;
-  }
+  const index height = panel_height<decltype(job.from)>(job.shape);
   owner.took(height < job.shape.rows ? "product stored in panels" : "product stored");
   product_store<Choice>(owner).in_panels(job.from, {0, 0, job.shape}, height, [&](const auto& from, const area& panel) {
     run_panel<Choice>(owner, job, from, panel);

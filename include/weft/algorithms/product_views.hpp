@@ -87,11 +87,9 @@ void run_on_products(call& owner, const fold_job<From, Fold, Sink>& job) {
   } else if constexpr (requires { join_folds<Choice>(owner, job, fold_rows); }) {
     if (job.whole && job.shape.rows > 1) return join_folds<Choice>(owner, job, fold_rows);
     fold_rows(job.sink);
-  } else if constexpr (WEFT_COMPILES_KERNELS) {
+  } else {
     using sink = diverted_sink<typename Fold::sum, Sink>;
     run<Choice>(owner, fold_job<From, Fold, sink>{job.from, job.shape, job.whole, job.fold, {job.sink, {}}});
-  } else {
-    run_in_panels<Choice>(owner, job);
   }
 }
 

@@ -119,6 +119,19 @@ WEFT_HOST_DEVICE WEFT_INLINE To convert(const From& x) {
   }
 }
 
+/// How far apart two integers are, which always fits.
+template <std::integral T>
+WEFT_HOST_DEVICE WEFT_INLINE std::uint64_t distance_between(T x, T y) {
+  return static_cast<std::uint64_t>(max_of(x, y)) - static_cast<std::uint64_t>(min_of(x, y));
+}
+
+/// `x - y`, rounded once. A double cannot tell neighbouring 64-bit integers apart, but holds their difference.
+template <std::integral T>
+WEFT_HOST_DEVICE WEFT_INLINE double real_difference(T x, T y) {
+  const auto size = static_cast<double>(distance_between(x, y));
+  return x < y ? -size : size;
+}
+
 template <class T>
 WEFT_HOST_DEVICE constexpr bool is_nan(const T& x) {
   if constexpr (floating<T>) {

@@ -187,10 +187,70 @@ struct store_total {
 template <class From, class Sum, class Op>
 using reduce_job = fold_job<From, operator_fold<Sum, Op>, store_total<Sum, Op>>;
 
+/// A sink that gives each total to `sink`, unless `to` is there to take it as it is.
+template <class Sum, class Sink>
+struct diverted_sink {
+  Sink sink;
+  strided<Sum> to;
+
+  WEFT_DEVICE WEFT_INLINE void operator()(index line, const Sum& total) const {
+    if (to.data != nullptr) {
+      to(0, line) = total;
+    } else {
+      sink(line, total);
+    }
+  }
+};
+
 /// Appends `next` to a fold that may have no elements yet.
 template <class Fold, class Sum>
 WEFT_DEVICE WEFT_INLINE void append(const Fold& fold, maybe<Sum>& so_far, const Sum& next) {
   so_far = so_far.has_value() ? fold.merge(*so_far, next) : next;
 }
+
+/// Many sums that one thread merges in order. They move up a level after every 2^LevelBits merges, so that a long
+/// line's rounding error stays that of a short one.
+template <class Sum, int Levels, int LevelBits>
+class cascade {
+ public:
+  WEFT_DEVICE WEFT_INLINE cascade() {
+    WEFT_UNROLL
+    for (int level = 0; level < Levels; ++level) totals_[level] = {};
+  }
+
+  template <class Fold>
+  WEFT_DEVICE WEFT_INLINE void add(const Fold& fold, const Sum& next) {
+    append(fold, totals_[0], next);
+    ++count_;
+    WEFT_UNROLL
+    for (int level = 1; level < Levels; ++level) {
+      if (count_ % (1U << level * LevelBits) != 0) break;
+      promote(fold, level);
+    }
+  }
+
+  /// The fold of all that was added, which must not be nothing.
+  template <class Fold>
+  WEFT_DEVICE WEFT_INLINE const Sum& finish(const Fold& fold) {
+    WEFT_UNROLL
+    for (int level = 1; level < Levels; ++level) {
+      if (totals_[level - 1].has_value()) promote(fold, level);
+    }
+    return *totals_[Levels - 1];
+  }
+
+ private:
+  template <class Fold>
+  WEFT_DEVICE WEFT_INLINE void promote(const Fold& fold, int level) {
+    append(fold, totals_[level], *totals_[level - 1]);
+    totals_[level - 1] = {};
+  }
+
+  slots<maybe<Sum>, Levels> totals_;
+  unsigned count_ = 0;
+};
+
+/// The most scratch memory that one pass of a reduction leaves its partial sums in, whatever the size of its input.
+inline constexpr index most_partial_bytes = 32 << 20;
 
 }  // namespace weft::detail

@@ -8,7 +8,7 @@
 
 #include "weft/block/tile.hpp"
 #include "weft/core/sort_parts.hpp"
-#include "weft/core/statistics.hpp"
+#include "weft/core/extremes.hpp"
 
 namespace weft::detail {
 
@@ -21,28 +21,18 @@ inline constexpr bool finds_extreme<extreme_fold<T>> = true;
 template <class Fold, class Sink>
 struct fold_reader {
   using sum = typename Fold::sum;
-  // Sums that may round move up a level after every 32 merges, so that a long line's error stays that of a short one.
-  static constexpr int levels = std::integral<sum> || finds_extreme<Fold> || sizeof(sum) > 32 ? 1 : 3;
-  static constexpr int level_bits = on_gpu ? 5 : 1;
+  static constexpr bool is_one_level = std::integral<sum> || finds_extreme<Fold> || sizeof(sum) > 32;
+  using state = cascade<sum, is_one_level ? 1 : 3, on_gpu ? 5 : 1>;
 
   template <int Lines>
   struct memory {};
-  struct state {
-    slots<maybe<sum>, levels> totals;
-    unsigned batches;
-  };
-
   Fold fold;
   Sink sink;
   strided<sum> piece_sums;
 
   template <class Memory>
   WEFT_DEVICE static state start(Memory& /*memory*/, int /*seat*/) {
-    state s;
-    WEFT_UNROLL
-    for (int level = 0; level < levels; ++level) s.totals[level] = {};
-    s.batches = 0;
-    return s;
+    return {};
   }
 
   template <class T, int N>
@@ -54,30 +44,15 @@ struct fold_reader {
       WEFT_UNROLL
       for (int k = 1; k < N; ++k) fold.add(run, batch[k], k);
     }
-    append(fold, s.totals[0], fold.close(run, N, position));
-    ++s.batches;
-    WEFT_UNROLL
-    for (int level = 1; level < levels; ++level) {
-      if (s.batches % (1U << level * level_bits) != 0) break;
-      promote(s, level);
-    }
+    s.add(fold, fold.close(run, N, position));
   }
 
   WEFT_DEVICE WEFT_INLINE void finish(state& s, index line, index piece) const {
-    WEFT_UNROLL
-    for (int level = 1; level < levels; ++level) {
-      if (s.totals[level - 1].has_value()) promote(s, level);
-    }
     if (piece_sums.data != nullptr) {
-      piece_sums(line, piece) = *s.totals[levels - 1];
+      piece_sums(line, piece) = s.finish(fold);
     } else {
-      sink(line, *s.totals[levels - 1]);
+      sink(line, s.finish(fold));
     }
-  }
-
-  WEFT_DEVICE WEFT_INLINE void promote(state& s, int level) const {
-    append(fold, s.totals[level], *s.totals[level - 1]);
-    s.totals[level - 1] = {};
   }
 };
 

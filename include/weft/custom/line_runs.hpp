@@ -156,6 +156,7 @@ inline constexpr int short_batch = min_of(4, long_batch<T>);
 template <class Sum>
 struct merged_runs {
   maybe<Sum> before;  ///< Of the runs before this thread's, if asked for.
+  Sum through;        ///< Of those and its own, if asked for. It is the next thread's `before`, to the bit.
   Sum total;
 };
 
@@ -173,12 +174,13 @@ WEFT_DEVICE WEFT_INLINE merged_runs<Sum> merge_runs(Block& block, const line_pla
     return block.shuffle(mine, block.lane() + (other - member) * (1 << apart_bits));
   };
 
+  // Sklansky's scan. All members group their sums by one tree, so that a run of zeros changes no float.
   WEFT_ROLLED
   for (int distance = 1; distance < 1 << group_bits; distance *= 2) {
-    const Sum earlier = of_member(member - distance);
-    if (member >= distance && place.run < runs) mine = fold.merge(earlier, mine);
+    const Sum earlier = of_member((member & -distance) - 1);
+    if ((member & distance) != 0 && place.run < runs) mine = fold.merge(earlier, mine);
   }
-  merged_runs<Sum> result{{}, mine};
+  merged_runs<Sum> result{{}, mine, mine};
   if (WithBefore && group_bits > 0) {
     const Sum earlier = of_member(member - 1);
     if (member > 0 && place.run < runs) result.before = earlier;
@@ -195,7 +197,8 @@ WEFT_DEVICE WEFT_INLINE merged_runs<Sum> merge_runs(Block& block, const line_pla
   result.total = slot(0);
   WEFT_ROLLED
   for (int g = 1; g << group_bits < runs; ++g) {
-    if (WithBefore && g == group) {
+    if (WithBefore && g == group && place.run < runs) {
+      result.through = fold.merge(result.total, mine);
       result.before = result.before.has_value() ? fold.merge(result.total, *result.before) : result.total;
     }
     result.total = fold.merge(result.total, slot(g));

@@ -1,8 +1,9 @@
 // How each block of a scan learns the total of the tiles before its own, so that a long line is read only once.
 //
 // A line's tiles are the leaves of a tree. Each block posts one sum: that of the largest node that ends with its tile.
-// It then merges the nodes that cover all earlier tiles. Which nodes those are depends only on the tile's number, never
-// on which blocks happen to have finished, so runs repeat; and a float total gathers only a tree's error.
+// It then goes from its leaf to the root, and at each level puts the earlier siblings in front of what it has. Which
+// nodes those are depends only on the tile's number, never on which blocks happen to have finished, so runs repeat. And
+// the total up to the end of one tile is, to the bit, what the next tile finds for its start.
 #pragma once
 
 #include <algorithm>
@@ -10,35 +11,40 @@
 #include <cstring>
 
 #include "weft/core/call.hpp"
+#include "weft/core/scan_parts.hpp"
 #include "weft/custom/line_runs.hpp"
 
 namespace weft::detail {
 
-/// A tree in which each node has 2^`fan_bits` children. The digits of `count`, in that base, say how many nodes of
-/// each size cover the first `count` leaves.
+/// A tree over tiles, in which each node has 2^`fan_bits` children. A node is known by its last tile.
 struct tile_tree {
   int fan_bits;
 
-  WEFT_HOST_DEVICE constexpr int last_digit(index n) const { return static_cast<int>(n) & ((1 << fan_bits) - 1); }
-
-  WEFT_HOST_DEVICE constexpr int nodes_over(index count) const {
-    int nodes = 0;
-    for (; count > 0; count >>= fan_bits) nodes += last_digit(count);
-    return nodes;
+  /// How many siblings come before the node at `level` that holds `tile`. The leaves are level 0.
+  WEFT_HOST_DEVICE constexpr int earlier_siblings(int tile, int level) const {
+    return tile >> level * fan_bits & ((1 << fan_bits) - 1);
   }
 
-  /// Where one of those nodes ends. They are numbered from the last.
-  WEFT_HOST_DEVICE constexpr index end_of_node(index count, int node) const {
-    int shift = 0;
-    for (; node >= last_digit(count); count >>= fan_bits, shift += fan_bits) node -= last_digit(count);
-    return (count - node) << shift;
+  /// How many tiles a node at `level` holds.
+  WEFT_HOST_DEVICE constexpr int width(int level) const { return 1 << level * fan_bits; }
+
+  /// One of those siblings, counted from the first.
+  WEFT_HOST_DEVICE constexpr int sibling(int tile, int level, int which) const {
+    return ((tile >> level * fan_bits) - earlier_siblings(tile, level) + which + 1) * width(level) - 1;
   }
 
-  /// Where the largest node starts that ends at `end`, which is positive.
-  WEFT_HOST_DEVICE constexpr index start_of_node(index end) const {
-    int shift = 0;
-    while (last_digit(end >> shift) == 0) shift += fan_bits;
-    return end - (index{1} << shift);
+  /// The level of the largest node that ends with `tile`.
+  WEFT_HOST_DEVICE constexpr int level_ended_by(int tile) const {
+    int level = 0;
+    while (earlier_siblings(tile, level) == (1 << fan_bits) - 1) ++level;
+    return level;
+  }
+
+  /// From this level up, nothing comes before `tile`.
+  WEFT_HOST_DEVICE constexpr int levels_before(int tile) const {
+    int levels = 0;
+    for (; tile != 0; tile >>= fan_bits) ++levels;
+    return levels;
   }
 };
 
@@ -85,16 +91,41 @@ struct posted {
   }
 };
 
+/// A double fits one word: its bits are inverted, and the one NaN that would then be 0 is sent as another.
+template <>
+struct posted<double> {
+  static constexpr int size = 1;
+
+  slots<std::uint64_t, 1> words;
+
+  template <class Block>
+  WEFT_DEVICE WEFT_INLINE void post(Block& block, double sum) {
+    block.atomic_store(&words[0], max_of<std::uint64_t>(~same_bits<std::uint64_t>(sum), 1));
+  }
+
+  template <class Block>
+  WEFT_DEVICE WEFT_INLINE posted peek(Block& block) {
+    posted seen;
+    seen.words[0] = block.atomic_load(&words[0]);
+    return seen;
+  }
+
+  WEFT_DEVICE WEFT_INLINE bool arrived() const { return words[0] != 0; }
+  WEFT_DEVICE WEFT_INLINE double sum() const { return same_bits<double>(~words[0]); }
+};
+
 template <class Sum>
 class look_back {
  public:
   /// A place for each tile of each line, and one to count the blocks in.
   static index scratch_for(const line_plan& plan) { return plan.shape.rows * plan.pieces + 1; }
 
-  /// Queues the zeroing of that scratch memory. A node has about as many children as a line has threads to read them.
+  /// Queues the zeroing of that scratch memory. Each trip to the cache adds to a block's life, so the tree is chosen for
+  /// the line's threads to read four levels at once: with a thread for each node, or if they are few for each level.
   look_back(const call& owner, const line_plan& plan, posted<Sum>* memory)
       : board_(plan.piece_layout(memory)),
-        tree_{std::clamp(plan.sharer_bits(), 2, on_gpu ? 6 : 2)},
+        tree_{std::clamp(plan.sharer_bits() - 2, 2, on_gpu ? 4 : 3)},
+        reader_bits_(plan.sharer_bits() >= 4 ? tree_.fan_bits : 0),
         turns_(memory[scratch_for(plan) - 1].words.values) {
     owner.clear(memory, static_cast<std::size_t>(scratch_for(plan)) * sizeof(posted<Sum>));
   }
@@ -107,61 +138,67 @@ class look_back {
     return shared_turn;
   }
 
-  /// Given the `total` of this thread's line in the block's tile, returns that of the line's earlier tiles.
+  /// Given the `total` of this thread's line in the block's tile, returns where that lies in the line, with no init.
   /// Every thread must call it.
-  template <class Block, class Fold>
-  WEFT_DEVICE WEFT_INLINE maybe<Sum> total_before(Block& block, const line_plan& plan, const Fold& fold,
-                                                  const assignment& work, const Sum& total,
-                                                  tile<Sum, 1, Block::threads>& exchange) const {
+  template <class Block, class Op>
+  WEFT_DEVICE WEFT_INLINE stretch<Sum, Op> place_tile(Block& block, const line_plan& plan,
+                                                      const operator_fold<Sum, Op>& fold, const assignment& work,
+                                                      const Sum& total, tile<Sum, 1, Block::threads>& exchange) const {
     const seat place = plan.seat_of(block.thread());
     const bool seated = place.line < work.lines;
-    const index line = work.first_line + place.line;
-    maybe<Sum> before;
-    // First come the earlier tiles of the block's own node. If posting that waited for the rest as well, each block
-    // would wait for the one before it.
-    index begin = tree_.start_of_node(work.piece + 1);
-    index end = work.piece;
+    const int own = static_cast<int>(work.piece);  // A line of 2^31 tiles would not fit in memory.
+    const int levels = tree_.levels_before(own);
+    const int own_level = tree_.level_ended_by(own);
+    const auto slot = [&](int run) -> Sum& { return exchange(0, (run << plan.line_bits) + place.line); };
+    const auto posted_by = [&](int tile) { return &board_(work.first_line + place.line, tile); };
+
+    stretch<Sum, Op> found{{}, total, total};
     WEFT_ROLLED
-    for (int round = 0; round < 2; ++round, end = begin, begin = 0) {
-      if (end > begin) {
-        const int nodes = tree_.nodes_over(end - begin);
-        const int each = ((nodes - 1) >> plan.sharer_bits()) + 1;
-        const int runs = seated ? (nodes + each - 1) / each : 0;
-        const int left = nodes - place.run * each;
-        const Sum mine =
-            place.run < runs ? gather(block, fold, line, begin, end, left - 1, max_of(left - each, 0)) : blank<Sum>();
-        block.sync();
-        const Sum merged = merge_runs<false>(block, plan, fold, mine, place, runs, exchange).total;
-        if (seated) before = before.has_value() ? fold.merge(merged, *before) : merged;
+    for (int first = 0;;) {
+      // If posting waited for the higher levels as well, each block would wait for the one before it.
+      if (first == own_level && seated && place.run == 0) posted_by(own)->post(block, found.end);
+      if (first == levels) return found;
+      const int end = min_of(first + (1 << (plan.sharer_bits() - reader_bits_)), first < own_level ? own_level : levels);
+      block.sync();
+      if (const int level = first + (place.run >> reader_bits_); seated && level < end) {
+        const int which = place.run & ((1 << reader_bits_) - 1);
+        const int siblings = tree_.earlier_siblings(own, level);
+        if (which < siblings) {
+          slot(place.run) = fold_posted(block, fold, posted_by(tree_.sibling(own, level, which)),
+                                        tree_.width(level) * board_.col_stride, reader_bits_ > 0 ? 1 : siblings);
+        }
       }
-      if (round == 0 && seated && place.run == 0) {
-        board_(line, work.piece).post(block, before.has_value() ? fold.merge(*before, total) : total);
+      block.sync();
+      WEFT_ROLLED
+      for (int level = first; level < end && seated; ++level) {
+        const int readers = min_of(tree_.earlier_siblings(own, level), 1 << reader_bits_);
+        if (readers == 0) continue;
+        const int reader = (level - first) << reader_bits_;
+        Sum earlier = slot(reader);
+        WEFT_ROLLED
+        for (int next = 1; next < readers; ++next) earlier = fold.merge(earlier, slot(reader + next));
+        found.start = found.start.has_value() ? fold.merge(earlier, *found.start) : earlier;
+        found.end = fold.merge(earlier, found.end);
       }
+      first = end;
     }
-    return before;
   }
 
  private:
-  /// Waits for nodes `first` down to `last` of those that cover tiles `begin` to `end`, and merges them.
+  /// Waits for `count` sums that lie `step` apart, and folds them.
   template <class Block, class Fold>
-  WEFT_DEVICE WEFT_INLINE Sum gather(Block& block, const Fold& fold, index line, index begin, index end, int first,
-                                     int last) const {
+  WEFT_DEVICE WEFT_INLINE static Sum fold_posted(Block& block, const Fold& fold, posted<Sum>* next, index step, int count) {
     constexpr int batch = posted<Sum>::size == 1 ? 2 : 1;  // More reads in flight would spill registers.
     maybe<Sum> so_far;
     WEFT_ROLLED
-    for (int node = first; node >= last; node -= batch) {
-      posted<Sum>* at[batch];
+    for (int done = 0; done < count; done += batch) {
       slots<posted<Sum>, batch> seen;
       WEFT_UNROLL
-      for (int j = 0; j < batch; ++j) {
-        if (node - j < last) break;
-        at[j] = &board_(line, begin + tree_.end_of_node(end - begin, node - j) - 1);
-        seen[j] = at[j]->peek(block);
-      }
+      for (int j = 0; j < batch; ++j) seen[j] = next[min_of(done + j, count - 1) * step].peek(block);
       WEFT_UNROLL
       for (int j = 0; j < batch; ++j) {
-        if (node - j < last) break;
-        while (!seen[j].arrived()) seen[j] = at[j]->peek(block);
+        if (done + j >= count) break;
+        while (!seen[j].arrived()) seen[j] = next[(done + j) * step].peek(block);
         append(fold, so_far, seen[j].sum());
       }
     }
@@ -170,6 +207,7 @@ class look_back {
 
   strided<posted<Sum>> board_;  ///< Lines by tiles.
   tile_tree tree_;
+  int reader_bits_;  ///< 2^this threads read each level.
   std::uint64_t* turns_;
 };
 

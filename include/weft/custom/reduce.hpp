@@ -16,6 +16,8 @@ inline constexpr std::size_t least_along_bytes = on_gpu ? 512 : 64;
 inline constexpr index most_tiles = 8;
 /// Lines are cut until each multiprocessor has this many blocks.
 inline constexpr index blocks_each = on_gpu ? 28 : 1;
+/// A piece's length is an int.
+inline constexpr index longest_piece = 1 << 30;
 }  // namespace fold_tuning
 
 template <class From, class Fold, class Sink>
@@ -34,12 +36,14 @@ struct fold_kernel {
   line_plan plan;
   Fold fold;
   Sink sink;
-  strided<sum> piece_sums;  ///< Lines by pieces. Unless it is null, it is written in place of `sink`.
+  strided<sum> piece_sums;  ///< Lines, from `first_line` on, by pieces. Unless it is null, it stands in for `sink`.
+  index first_line;
+  index first_block;
   index line_distance;      ///< What each line adds to the positions that `fold` is told.
 
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    const assignment work = plan.assignment_of(block.number());
+    const assignment work = plan.assignment_of(first_block + block.number());
     const seat place = plan.seat_of(block.thread());
     const auto position_of = [&](int line) { return (work.first_line + line) * line_distance + work.begin; };
     const auto merged = [&](const maybe<sum>& mine, int length) {
@@ -78,7 +82,7 @@ struct fold_kernel {
 
   WEFT_DEVICE WEFT_INLINE void finish(const assignment& work, int line, const sum& total) const {
     if (piece_sums.data != nullptr) {
-      piece_sums(work.first_line + line, work.piece) = total;
+      piece_sums(work.first_line - first_line + line, work.piece) = total;
     } else {
       sink(work.first_line + line, total);
     }
@@ -94,43 +98,60 @@ line_plan plan_fold(const From& from, extent shape) {
   return plan_lines<usual_size<value>>(shape, runs_down(from, shape), along_bits, usual_across);
 }
 
+/// Folds the pieces of `lines` lines from `first` on, which must be all of them if the plan runs across memory.
 template <class From, class Fold, class Sink>
-void launch_fold(const call& owner, const fold_job<From, Fold, Sink>& job, const line_plan& plan,
-                 const strided<typename Fold::sum>& piece_sums) {
+void launch_fold(const call& owner, const fold_job<From, Fold, Sink>& job, const line_plan& plan, index first,
+                 index lines, const strided<typename Fold::sum>& piece_sums) {
   using kernel = fold_kernel<From, Fold, Sink>;
-  launch(owner, plan.blocks_of<kernel::size::threads>(),
-         kernel{oriented(job.from, plan.across), plan, job.fold, job.sink, piece_sums, job.whole ? job.shape.cols : 0});
+  launch(owner, blocks<kernel::size::threads>(ceil_div(lines, index{1} << plan.line_bits) * plan.pieces),
+         kernel{oriented(job.from, plan.across), plan, job.fold, job.sink, piece_sums, first,
+                (first >> plan.line_bits) * plan.pieces, job.whole ? job.shape.cols : 0});
 }
 
+/// Unless `totals` is null, it is written in place of the job's sink.
 template <class From, class Fold, class Sink>
-void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job);
+void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job, typename Fold::sum* totals = nullptr);
 
 /// Gives each row of `sums`, merged, to `sink`. Of a fold this needs only `sum`, `merge` and `commutes`.
 template <class Sums, class Fold, class Sink>
-void merge_lines(const call& owner, const Sums& sums, extent shape, const Fold& fold, const Sink& sink) {
+void merge_lines(const call& owner, const Sums& sums, extent shape, const Fold& fold, const Sink& sink,
+                 typename Fold::sum* totals = nullptr) {
   using job = fold_job<oriented_t<Sums>, decltype(merging(fold)), Sink>;
-  fold_in_passes(owner, job{oriented(sums, false), shape, false, merging(fold), sink});
+  fold_in_passes(owner, job{oriented(sums, false), shape, false, merging(fold), sink}, totals);
 }
 
 template <class From, class Fold, class Sink>
-void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job) {
+void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job, typename Fold::sum* totals) {
   using namespace fold_tuning;
   using sum = typename Fold::sum;
+  constexpr index most_sums = max_of<index>(1, most_partial_bytes / (on_gpu ? 1 : 65536) / index{sizeof(sum)});
   const line_plan tiled = plan_fold(job.from, job.shape);
   const index tiles = tiled.tiles_per_line();
+  const index group = index{1} << tiled.line_bits;
   const index fair_share = tiles * tiled.line_groups() / (multiprocessors() * blocks_each);
-  const index each = tiles <= 1 << along_tiles_bits ? tiles : std::clamp<index>(fair_share, 1, most_tiles);
+  const index that_fit = tiled.across ? 1 : min_of(ceil_div(tiles * group, most_sums), longest_piece >> tiled.position_bits);
+  const index each = tiles <= 1 << along_tiles_bits ? tiles : max_of(that_fit, std::clamp<index>(fair_share, 1, most_tiles));
   const line_plan plan = tiled.cut_every(each * tiled.tile_length());
   const bool joins_lines = job.whole && job.shape.rows > 1;
-  if (plan.pieces == 1 && !joins_lines) return launch_fold(owner, job, plan, {});
+  if (plan.pieces == 1 && !joins_lines) return launch_fold(owner, job, plan, 0, job.shape.rows, {totals, 1, 0});
 
-  const index count = job.shape.rows * plan.pieces;
-  const scratch<sum> memory(owner, count);
-  const strided<sum> sums =
-      joins_lines ? strided<sum>{memory.data(), plan.pieces, 1} : plan.piece_layout(memory.data());
-  launch_fold(owner, job, plan, sums);
-  const extent rest = joins_lines ? extent{1, count} : extent{job.shape.rows, plan.pieces};
-  merge_lines(owner, read_only(sums), rest, job.fold, job.sink);
+  const auto fold_lines = [&](index first, index lines, sum* to) {
+    const scratch<sum> memory(owner, lines * plan.pieces);
+    const strided<sum> sums = joins_lines ? strided<sum>{memory.data(), plan.pieces, 1} : plan.piece_layout(memory.data());
+    launch_fold(owner, job, plan, first, lines, sums);
+    const extent rest = joins_lines ? extent{1, lines * plan.pieces} : extent{lines, plan.pieces};
+    merge_lines(owner, read_only(sums), rest, job.fold, job.sink, to);
+  };
+  // A lazy view can be far larger than memory, so its lines are taken some at a time. One that runs across is stored.
+  const index at_once = max_of(group, most_sums / plan.pieces / group * group);
+  if (plan.across || job.shape.rows <= at_once) return fold_lines(0, job.shape.rows, totals);
+
+  const extent rest = joins_lines ? extent{1, ceil_div(job.shape.rows, at_once)} : extent{job.shape.rows, 1};
+  const scratch<sum> memory(owner, rest.size());
+  for (index first = 0; first < job.shape.rows; first += at_once) {
+    fold_lines(first, min_of(at_once, job.shape.rows - first), memory.data() + (joins_lines ? first / at_once : first));
+  }
+  merge_lines(owner, strided<const sum>{memory.data(), rest.cols, 1}, rest, job.fold, job.sink, totals);
 }
 
 template <class From, class Fold, class Sink>

@@ -27,55 +27,49 @@ inline constexpr index blocks_ahead = on_gpu ? 64 : 2;
 /// What both kernels do with a tile.
 template <class From, class Sum, class Out, class Op>
 struct tile_scan {
+  using carry = carry_t<Sum, Op>;
+  using part_of_line = stretch<carry, Op>;
+
   From memory;
   strided<Out> to;
   line_plan plan;
-  operator_fold<Sum, Op> fold;
-  maybe<Sum> init;
+  operator_fold<carry, Op> fold;
+  maybe<carry> init;
 
-  /// Scans the tile that starts `done` positions into the block's piece. `before_tile(total)` is told the total of the
-  /// thread's line within the tile, and returns the fold of `init` and all of the line that comes before.
-  template <class Block, class Shared, class BeforeTile>
+  /// Scans the tile that starts `done` positions into the block's piece. `place_tile(total)` is told the total of the
+  /// thread's line within the tile, and returns that stretch of the line.
+  template <class Block, class Shared, class PlaceTile>
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, Shared& s, const assignment& work, int done,
-                                          const BeforeTile& before_tile) const {
+                                          const PlaceTile& place_tile) const {
     const seat place = plan.seat_of(block.thread());
     const window part = plan.window_at(work, done);
     stage(block, memory, part, plan.pad, s.staged.data());
     const int length = plan.length_at(work, done);
     staged_run<Sum> run(plan, s.staged.data(), place, length);
-    maybe<Sum> before = init;
+
+    part_of_line own = part_of_line::last(init);
     if (plan.sharer_bits() > 0 || plan.shape.cols > plan.tile_length()) {
       const int runs = place.line < work.lines ? plan.runs_in(length) : 0;
-      const Sum mine = place.run < runs ? run.template fold<long_batch<Sum>>(block, fold) : blank<Sum>();
-      const merged_runs<Sum> merged = merge_runs<true>(block, plan, fold, mine, place, runs, s.exchange);
-      before = before_tile(merged.total);
-      if (merged.before.has_value()) append(fold, before, *merged.before);
+      const carry mine =
+          place.run < runs ? run.template fold<long_batch<carry>>(block, run_total<Sum, Op>(fold)) : blank<carry>();
+      const merged_runs<carry> merged = merge_runs<true>(block, plan, fold, mine, place, runs, s.exchange);
+      own = place_tile(merged.total).within(fold, merged.before, mine, merged.through);
     }
-    run.for_each_line(block, plan, place.line, work.lines, [&](int /*line*/) { scan_run(block, run, before); });
-    unstage(block, s.staged.data(), part, plan.pad, to);
-  }
-
-  /// The run is scanned by itself and then added to `before`, so a large float total is rounded only once.
-  template <class Block>
-  WEFT_DEVICE WEFT_INLINE void scan_run(Block& block, const staged_run<Sum>& run, const maybe<Sum>& before) const {
-    maybe<Sum> so_far;
-    Sum previous = *before;
-    run.update(block, [&](Sum& x) {
-      append(fold, so_far, x);
-      const Sum inclusive = before.has_value() ? fold.merge(*before, *so_far) : *so_far;
-      x = init.has_value() ? previous : inclusive;
-      previous = inclusive;
+    run.for_each_line(block, plan, place.line, work.lines, [&](int /*line*/) {
+      scan_run<Sum>(fold, own, init.has_value(), [&](const auto& change) { run.update(block, change); });
     });
+    unstage(block, s.staged.data(), part, plan.pad, to);
   }
 };
 
 template <class From, class Sum, class Out, class Op>
 struct carrying_scan_kernel {
+  using carry = carry_t<Sum, Op>;
   using size = usual_size<Sum>;
   static constexpr int resident_blocks = usual_residents<From, Sum>;
   struct shared {
     typename size::storage staged;
-    tile<Sum, 1, size::threads> exchange;
+    tile<carry, 1, size::threads> exchange;
   };
 
   tile_scan<From, Sum, Out, Op> scan;
@@ -84,14 +78,14 @@ struct carrying_scan_kernel {
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
     const assignment work = scan.plan.assignment_of(block.number());
     const bool seated = scan.plan.seat_of(block.thread()).line < work.lines;
-    maybe<Sum> carried = scan.init;
+    maybe<carry> carried = scan.init;
     WEFT_ROLLED
     for (int done = 0; done < work.length; done += scan.plan.tile_length()) {
       if (done > 0) block.sync();
-      scan(block, s, work, done, [&](const Sum& total) {
-        const maybe<Sum> before = carried;
+      scan(block, s, work, done, [&](const carry& total) {
+        const maybe<carry> before = carried;
         if (seated) append(scan.fold, carried, total);
-        return before;
+        return stretch<carry, Op>{before, total, *carried};
       });
     }
   }
@@ -99,31 +93,30 @@ struct carrying_scan_kernel {
 
 template <class From, class Sum, class Out, class Op>
 struct look_back_scan_kernel {
+  using carry = carry_t<Sum, Op>;
   using size = scan_tuning::look_back_size<Sum>;
   /// Five tiles fit in shared memory, though ptxas spills less when it plans for six. Conversions, lazy views and wide
   /// sums need more registers.
   static constexpr int resident_blocks = !is_strided<From> || sizeof(Sum) > 8     ? 4
-                                         : std::same_as<From, strided<const Sum>> ? 6
+                                         : std::same_as<From, strided<const Sum>> ? 5
                                                                                   : 5;
   struct shared {
     typename size::storage staged;
-    tile<Sum, 1, size::threads> exchange;
+    tile<carry, 1, size::threads> exchange;
     index turn;
   };
 
   tile_scan<From, Sum, Out, Op> scan;
-  look_back<Sum> earlier;
+  look_back<carry> earlier;
 
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
     const index number = earlier.take_turn(block, s.turn);
     if (!scan.plan.across) send_for(block, number + scan_tuning::blocks_ahead);
     const assignment work = scan.plan.assignment_of(number);
-    scan(block, s, work, 0, [&](const Sum& total) {
-      const maybe<Sum> tiles = earlier.total_before(block, scan.plan, scan.fold, work, total, s.exchange);
-      maybe<Sum> before = scan.init;
-      if (tiles.has_value()) append(scan.fold, before, *tiles);
-      return before;
+    scan(block, s, work, 0, [&](const carry& total) {
+      const auto tiles = earlier.place_tile(block, scan.plan, scan.fold, work, total, s.exchange);
+      return stretch<carry, Op>::last(scan.init).within(scan.fold, tiles.start, total, tiles.end);
     });
   }
 
@@ -143,10 +136,11 @@ void run_custom(call& owner, const scan_job<From, Sum, Out, Op>& job) {
   using namespace scan_tuning;
   using carrying = carrying_scan_kernel<From, Sum, Out, Op>;
   using looking = look_back_scan_kernel<From, Sum, Out, Op>;
+  using carry = carry_t<Sum, Op>;
   const bool across = runs_down(job.from, job.shape);
   const auto scan_by = [&](const line_plan& plan) {
     return tile_scan<From, Sum, Out, Op>{
-        oriented(job.from, across), oriented(job.to, across), plan, {job.op}, job.init};
+        oriented(job.from, across), oriented(job.to, across), plan, {job.op}, carried_init(job)};
   };
   owner.took("scan kernel");
 
@@ -158,7 +152,7 @@ void run_custom(call& owner, const scan_job<From, Sum, Out, Op>& job) {
   }
   owner.took("look-back");
   const line_plan cut = plan_lines<typename looking::size>(job.shape, across, looking::size::bits, usual_across);
-  const scratch<posted<Sum>> memory(owner, look_back<Sum>::scratch_for(cut));
+  const scratch<posted<carry>> memory(owner, look_back<carry>::scratch_for(cut));
   launch(owner, cut.blocks_of<looking::size::threads>(), looking{scan_by(cut), {owner, cut, memory.data()}});
 }
 

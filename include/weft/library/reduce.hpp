@@ -23,12 +23,19 @@ struct run_numbering {
 
   WEFT_HOST_DEVICE index count() const { return shape.rows * per_line; }
 
+  WEFT_DEVICE run of(index line, index number) const {
+    return {line, number, number * length, static_cast<int>(min_of<index>(length, shape.cols - number * length))};
+  }
+
   WEFT_DEVICE run operator[](index n) const {
     const index outer = n / (across ? shape.rows : per_line);
     const index inner = n - outer * (across ? shape.rows : per_line);
-    const index number = across ? outer : inner;
-    return {across ? inner : outer, number, number * length,
-            static_cast<int>(min_of<index>(length, shape.cols - number * length))};
+    return across ? of(inner, outer) : of(outer, inner);
+  }
+
+  /// The next run in row-major order.
+  WEFT_DEVICE run after(const run& r) const {
+    return r.number + 1 < per_line ? of(r.line, r.number + 1) : of(r.line + 1, 0);
   }
 
   /// A value for each run, as lines by runs.
@@ -43,23 +50,39 @@ run_numbering number_runs(const From& from, extent shape) {
   return {shape, ceil_div(shape.cols, run_numbering::length), runs_down(from, shape)};
 }
 
-/// Folds one run, into `sums` or if that is null into the job's sink.
+/// The fold of one run, whose line begins at `line_position`.
+template <class Fold, class From>
+WEFT_DEVICE typename Fold::sum fold_run(const Fold& fold, const From& from, const run_numbering::run& r,
+                                        index line_position) {
+  auto state = fold.open(from(r.line, r.begin));
+  WEFT_ROLLED
+  for (int k = 1; k < r.size; ++k) fold.add(state, from(r.line, r.begin + k), k);
+  return fold.close(state, r.size, line_position + r.begin);
+}
+
+/// Folds `each` neighbouring runs of a line, into `sums` or if that is null into the job's sink.
 template <class From, class Fold, class Sink>
-struct fold_one_run {
+struct fold_some_runs {
   fold_job<From, Fold, Sink> job;
   run_numbering runs;
+  index runs_in_result;  ///< A line's, or if the job is `whole` all of them.
+  index each;
+  run_numbering shares;  ///< The threads, numbered as runs are.
   strided<typename Fold::sum> sums;
 
   WEFT_DEVICE void operator()(index n) const {
-    const run_numbering::run r = runs[n];
-    auto state = job.fold.open(job.from(r.line, r.begin));
+    const run_numbering::run share = shares[n];
+    const index first = share.number * each;
+    run_numbering::run r = job.whole ? runs[first] : runs.of(share.line, first);
+    cascade<typename Fold::sum, 4, 5> total;
     WEFT_ROLLED
-    for (int k = 1; k < r.size; ++k) job.fold.add(state, job.from(r.line, r.begin + k), k);
-    const auto total = job.fold.close(state, r.size, (job.whole ? r.line * job.shape.cols : 0) + r.begin);
+    for (index left = min_of(each, runs_in_result - first); left > 0; --left, r = runs.after(r)) {
+      total.add(job.fold, fold_run(job.fold, job.from, r, job.whole ? r.line * job.shape.cols : 0));
+    }
     if (sums.data != nullptr) {
-      sums(r.line, r.number) = total;
+      sums(share.line, share.number) = total.finish(job.fold);
     } else {
-      job.sink(r.line, total);
+      job.sink(share.line, total.finish(job.fold));
     }
   }
 };
@@ -67,13 +90,19 @@ struct fold_one_run {
 template <class From, class Fold, class Sink>
 void fold_in_rounds(const call& owner, const fold_job<From, Fold, Sink>& job) {
   using sum = typename Fold::sum;
-  const run_numbering runs = number_runs(job.from, job.shape);
-  const bool last = (job.whole ? runs.count() : runs.per_line) == 1;
-  const scratch<sum> memory(owner, last ? 0 : runs.count());
-  const strided<sum> sums = job.whole ? strided<sum>{memory.data(), runs.per_line, 1} : runs.laid_out(memory.data());
-  for_each_index(owner, runs.count(), fold_one_run<From, Fold, Sink>{job, runs, sums});
-  if (last) return;
-  const extent rest = job.whole ? extent{1, runs.count()} : extent{job.shape.rows, runs.per_line};
+  run_numbering runs = number_runs(job.from, job.shape);
+  runs.across = runs.across && !job.whole;
+  const index results = job.whole ? 1 : job.shape.rows;
+  const index runs_in_result = runs.count() / results;
+  constexpr index most_sums = (on_gpu ? most_partial_bytes : most_partial_bytes / 256) / index{sizeof(sum)};
+  const index each = ceil_div(runs_in_result, max_of<index>(1, most_sums / results));
+  const extent rest{results, ceil_div(runs_in_result, each)};
+  const run_numbering shares{rest, rest.cols, runs.across};
+
+  const scratch<sum> memory(owner, rest.cols == 1 ? 0 : rest.size());
+  const strided<sum> sums = shares.laid_out(memory.data());
+  for_each_index(owner, rest.size(), fold_some_runs<From, Fold, Sink>{job, runs, runs_in_result, each, shares, sums});
+  if (rest.cols == 1) return;
   using next_job = fold_job<strided<const sum>, decltype(merging(job.fold)), Sink>;
   fold_in_rounds(owner, next_job{read_only(sums), rest, false, merging(job.fold), job.sink});
 }

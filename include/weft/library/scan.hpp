@@ -2,46 +2,70 @@
 // scans accumulate in the input's type, and their float results vary from run to run.
 #pragma once
 
+#include "weft/core/scan_parts.hpp"
 #include "weft/library/reduce.hpp"
 
 namespace weft::detail {
 
-template <class From, class Sum, class Out, class Op>
-struct scan_one_run {
-  scan_job<From, Sum, Out, Op> job;
+template <class From, class Carry, class Op>
+struct total_one_run {
+  From from;
+  operator_fold<Carry, Op> fold;
   run_numbering runs;
-  strided<const Sum> scanned_sums;
+  strided<Carry> totals;
 
   WEFT_DEVICE void operator()(index n) const {
-    const operator_fold<Sum, Op> fold{job.op};
     const run_numbering::run r = runs[n];
-    maybe<Sum> before = job.init;
-    if (r.number > 0) append(fold, before, scanned_sums(r.line, r.number - 1));
-    maybe<Sum> so_far;
-    Sum previous = *before;
-    WEFT_ROLLED
-    for (index position = r.begin; position < r.begin + r.size; ++position) {
-      append(fold, so_far, convert<Sum>(job.from(r.line, position)));
-      const Sum inclusive = before.has_value() ? fold.merge(*before, *so_far) : *so_far;
-      job.to(r.line, position) = convert<Out>(job.init.has_value() ? previous : inclusive);
-      previous = inclusive;
+    totals(r.line, r.number) = fold_run(fold, from, r, 0);
+  }
+};
+
+template <class From, class Sum, class Out, class Op>
+struct scan_one_run {
+  using carry = carry_t<Sum, Op>;
+
+  From from;
+  strided<Out> to;
+  operator_fold<carry, Op> fold;
+  maybe<carry> init;
+  run_numbering runs;
+  strided<const carry> totals;  ///< Of each run, unless each line is one.
+  strided<const carry> scanned_totals;
+
+  WEFT_DEVICE void operator()(index n) const {
+    const run_numbering::run r = runs[n];
+    auto own = stretch<carry, Op>::last(init);
+    if (runs.per_line > 1) {
+      const maybe<carry> before = r.number > 0 ? scanned_totals(r.line, r.number - 1) : maybe<carry>{};
+      own = own.within(fold, before, totals(r.line, r.number), scanned_totals(r.line, r.number));
     }
+    scan_run<Sum>(fold, own, init.has_value(), [&](const auto& change) {
+      WEFT_ROLLED
+      for (index position = r.begin; position < r.begin + r.size; ++position) {
+        Sum x = convert<Sum>(from(r.line, position));
+        change(x);
+        to(r.line, position) = convert<Out>(x);
+      }
+    });
   }
 };
 
 template <class From, class Sum, class Out, class Op>
 void scan_in_rounds(const call& owner, const scan_job<From, Sum, Out, Op>& job) {
-  using fold = operator_fold<Sum, Op>;
+  using carry = carry_t<Sum, Op>;
   const run_numbering runs = number_runs(job.from, job.shape);
-  const scratch<Sum> memory(owner, runs.per_line > 1 ? runs.count() : 0);
-  const strided<Sum> sums = runs.laid_out(memory.data());
+  const scratch<carry> for_totals(owner, runs.per_line > 1 ? runs.count() : 0);
+  const scratch<carry> for_scanned(owner, runs.per_line > 1 ? runs.count() : 0);
+  const strided<carry> totals = runs.laid_out(for_totals.data());
+  const strided<carry> scanned = runs.laid_out(for_scanned.data());
   if (runs.per_line > 1) {
-    const reduce_job<From, Sum, Op> totals{job.from, job.shape, false, {job.op}, {{}, blank<Sum>(), {job.op}}};
-    for_each_index(owner, runs.count(), fold_one_run<From, fold, store_total<Sum, Op>>{totals, runs, sums});
-    using next_job = scan_job<strided<const Sum>, Sum, Sum, Op>;
-    scan_in_rounds(owner, next_job{read_only(sums), sums, {job.shape.rows, runs.per_line}, job.op, {}});
+    for_each_index(owner, runs.count(), total_one_run<From, carry, Op>{job.from, {job.op}, runs, totals});
+    using next_job = scan_job<strided<const carry>, carry, carry, Op>;
+    scan_in_rounds(owner, next_job{read_only(totals), scanned, {job.shape.rows, runs.per_line}, job.op, {}});
   }
-  for_each_index(owner, runs.count(), scan_one_run<From, Sum, Out, Op>{job, runs, read_only(sums)});
+  for_each_index(owner, runs.count(),
+                 scan_one_run<From, Sum, Out, Op>{
+                     job.from, job.to, {job.op}, carried_init(job), runs, read_only(totals), read_only(scanned)});
 }
 
 template <class From, class Sum, class Out, class Op>
