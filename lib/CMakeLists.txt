@@ -6,7 +6,7 @@ set_target_properties(weft PROPERTIES POSITION_INDEPENDENT_CODE ON)
 weft_warnings(weft)
 
 file(GLOB instances CONFIGURE_DEPENDS instances/*.cu)
-file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp runtime/${WEFT_BACKEND}/*.cpp files/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp runtime/${WEFT_BACKEND}/*.cpp runtime/${WEFT_BACKEND}/*.cu files/*.cpp)
 if(WEFT_CHECK_ONLY)
   # nvcc has no precompiled headers, and parsing Thrust is half of each file's time. So make them one file.
   list(TRANSFORM instances REPLACE ".+" "#include \"\\0\"\n")

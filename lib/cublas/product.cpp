@@ -1,8 +1,10 @@
 // The one place that calls cuBLAS.
 #include <cublas_v2.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -11,7 +13,7 @@
 #include <vector>
 
 #include "../runtime/cuda/card.hpp"
-#include "weft/core/errors.hpp"
+#include "weft/core/shortage.hpp"
 #include "weft/library/blas.hpp"
 
 namespace weft::detail {
@@ -20,7 +22,9 @@ namespace {
 void check_blas(cublasStatus_t status, const char* call) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   static_cast<void>(cudaGetLastError());
-  throw device_error(std::string(call) + ": cuBLAS failed: " + cublasGetStatusString(status));
+  const std::string message = std::string(call) + ": cuBLAS failed: " + cublasGetStatusString(status);
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw out_of_memory(message);
+  throw device_error(message);
 }
 
 /// A handle for one call, since a handle is not for two threads. Handles are kept for reuse and never destroyed.
@@ -70,6 +74,13 @@ struct type_facts {
   cublasComputeType_t compute;
 };
 
+/// The pedantic form is a quarter slower, so it is kept for an environment that asks for emulation, or once did.
+cublasComputeType_t for_doubles() {
+  static std::atomic<bool> asked = false;
+  if (std::getenv("CUBLAS_EMULATE_DOUBLE_PRECISION") != nullptr) asked = true;
+  return asked ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
+}
+
 // The pedantic forms are deaf to the environment variables that switch on TF32 and emulation.
 type_facts facts_of(blas_type type) {
   switch (type) {
@@ -77,9 +88,9 @@ type_facts facts_of(blas_type type) {
     case blas_type::int32: return {CUDA_R_32I, CUBLAS_COMPUTE_32I};
     case blas_type::half: return {CUDA_R_16F, CUBLAS_COMPUTE_32F};
     case blas_type::bfloat16: return {CUDA_R_16BF, CUBLAS_COMPUTE_32F};
-    case blas_type::real64: return {CUDA_R_64F, CUBLAS_COMPUTE_64F};
+    case blas_type::real64: return {CUDA_R_64F, for_doubles()};
     case blas_type::complex32: return {CUDA_C_32F, CUBLAS_COMPUTE_32F_PEDANTIC};
-    case blas_type::complex64: return {CUDA_C_64F, CUBLAS_COMPUTE_64F};
+    case blas_type::complex64: return {CUDA_C_64F, for_doubles()};
     default: return {CUDA_R_32F, CUBLAS_COMPUTE_32F_PEDANTIC};
   }
 }
@@ -137,16 +148,22 @@ bool try_blas(call& owner, const blas_product& product) {
     return false;
 
   constexpr index workspace_bytes = index{32} << 20;  // What cuBLAS asks for on Hopper.
-  const scratch<std::byte> workspace(owner, workspace_bytes);
-  const leased_handle handle(owner.name());
+  std::optional<scratch<std::byte>> workspace;
+  std::optional<leased_handle> lease;
+  const bool fits = fits_in_memory([&] {
+    workspace.emplace(owner, workspace_bytes);
+    lease.emplace(owner.name());
+  });
+  if (!fits || !workspace || !lease) return false;
+  const leased_handle& handle = *lease;
   check_blas(cublasSetStream(handle.get(), owner.stream()), owner.name());
-  check_blas(cublasSetWorkspace(handle.get(), workspace.data(), workspace_bytes), owner.name());
+  check_blas(cublasSetWorkspace(handle.get(), workspace->data(), workspace_bytes), owner.name());
   const type_facts in = facts_of(p.input);
   const cublasStatus_t status =
       cublasGemmEx_64(handle.get(), a->operation, b->operation, m, n, k, scalar(p.input, true), a->data, in.data,
                       a->leading, b->data, in.data, b->leading, scalar(p.input, p.adds), const_cast<void*>(c->data),
                       facts_of(p.output).data, c->leading, in.compute, CUBLAS_GEMM_DEFAULT);
-  if (status == CUBLAS_STATUS_NOT_SUPPORTED) return false;
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ALLOC_FAILED) return false;
   check_blas(status, owner.name());
   owner.took("cuBLAS");
   return true;

@@ -54,8 +54,10 @@ constexpr int shared_bytes = sizeof(shared_memory<float>) + 1024;
 
 template <class Work, bool Across>
 kernel_handle& handle_of() {
-  thread_local kernel_handle kernel(reinterpret_cast<const void*>(tensor_loop<Work, Across>), block_threads,
-                                    shared_bytes);
+  const auto find = [](CUfunction* found) -> int {
+    return cudaGetFuncBySymbol(found, reinterpret_cast<const void*>(tensor_loop<Work, Across>));
+  };
+  thread_local kernel_handle kernel(find, block_threads, shared_bytes);
   return kernel;
 }
 

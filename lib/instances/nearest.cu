@@ -37,8 +37,7 @@ bool try_nearest(call& owner, const nearest_job& job) {
   const int pairs = resident_pairs();
   if (pairs == 0) return false;
   owner.took("tensor cores (shortlist)");
-  find_neighbours(owner, job, nearest_scratch, pairs, on_hopper{});
-  return true;
+  return fits_in_memory([&] { find_neighbours(owner, job, nearest_scratch, pairs, on_hopper{}); });
 }
 
 }  // namespace weft::detail::tensor

@@ -21,7 +21,7 @@ file(GLOB files CONFIGURE_DEPENDS *.cpp *.cu)
 list(FILTER files EXCLUDE REGEX "/main.cpp$")
 foreach(file IN LISTS files)
   cmake_path(GET file STEM name)
-  if(name MATCHES "^gpu_" AND WEFT_BACKEND STREQUAL cpu)
+  if((name MATCHES "^gpu_" AND WEFT_BACKEND STREQUAL cpu) OR (name MATCHES "^cpu_" AND WEFT_BACKEND STREQUAL cuda))
     continue()
   endif()
   weft_program(test_${name} any_test ${file})
@@ -46,3 +46,13 @@ foreach(file IN LISTS files)
     set_tests_properties(${name} PROPERTIES COST 50)  # They take the longest, so they start first.
   endif()
 endforeach()
+
+if(TEST gpu_memory)
+  # The same again as on a card with no memory pools.
+  foreach(name gpu_streams gpu_guest gpu_memory)
+    add_test(NAME ${name}.no_pools COMMAND test_${name})
+    set_tests_properties(${name}.no_pools PROPERTIES
+      SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS unit ENVIRONMENT WEFT_MEMORY_POOL=0)
+  endforeach()
+  set_tests_properties(gpu_memory gpu_memory.no_pools PROPERTIES RUN_SERIAL ON)  # They take the whole card.
+endif()

@@ -111,8 +111,9 @@ BOOST_AUTO_TEST_CASE(gather_picks_rows_and_checks_them) {
   const weft::matrix<int> m{{1, 2}, {3, 4}, {5, 6}};
   CHECK_ELEMENTS(views::gather(m, weft::vector<int>{2, 0, 2}), {5, 6, 1, 2, 5, 6});
   CHECK_ELEMENTS(views::gather(views::col(m, 1), weft::vector<int>{1}), {4});
-  BOOST_CHECK_EXCEPTION(views::gather(m, weft::vector<int>{0, 3}), weft::value_error, says("index 3 at position 1"));
-  BOOST_CHECK_THROW(views::gather(m, weft::vector<int>{-1}), weft::value_error);
+  BOOST_CHECK_EXCEPTION(weft::to_host(views::gather(m, weft::vector<int>{0, 3})), weft::value_error,
+                        says("index 3 at position 1"));
+  BOOST_CHECK_THROW(weft::to_host(views::gather(m, weft::vector<int>{-1})), weft::value_error);
 }
 
 BOOST_AUTO_TEST_CASE(views_keep_what_they_read) {

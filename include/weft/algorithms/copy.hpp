@@ -24,8 +24,11 @@ struct include_weft_algorithms_copy_hpp {
   static void evaluate(const View& from, T* to) {
     if (from.size() == 0) return;
     synchronize();
-    copy_view("copy", automatic, from, view<View::rank, strided<T>>({to, from.shape().cols, 1}, from.shape()));
-    call::wait_for(nullptr, "copy");
+    const side_stream stream("copy");
+    const waiting_call waiting("copy", stream.get());
+    copy_view("copy", automatic.on(stream), from,
+              view<View::rank, strided<T>>({to, from.shape().cols, 1}, from.shape()));
+    call::wait_for(stream.get(), "copy");
   }
 };
 

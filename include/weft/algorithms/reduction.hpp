@@ -71,6 +71,7 @@ auto reduced(const char* name, const P& policy, const X& x, const Write& write) 
   if constexpr (is_lines<X>) {
     return returned<T, 1>(name, policy, vector_extent(x.size()), [&](auto& out) { write(owner, to_output(out)); });
   } else {
+    const waiting_call waiting(name, policy.stream());
     const scratch<T> memory(owner, 1);
     write(owner, view<1, strided<T>>({memory.data(), 1, 1}, vector_extent(1)));
     slots<T, 1> result;

@@ -88,11 +88,15 @@ __global__ void __launch_bounds__(Grid::threads,
 }
 
 template <class Grid, class Body>
+int find_block_kernel(CUfunc_st** found) {
+  return cudaGetFuncBySymbol(found, reinterpret_cast<const void*>(block_kernel<Grid, Body>));
+}
+
+template <class Grid, class Body>
 void launch(const call& owner, Grid grid, const Body& body) {
   constexpr int shared_bytes = std::is_empty_v<shared_t<Body>> ? 0 : static_cast<int>(sizeof(shared_t<Body>));
   constexpr index most_blocks = largest<int>;
-  thread_local kernel_handle kernel(reinterpret_cast<const void*>(block_kernel<Grid, Body>), Grid::threads,
-                                    shared_bytes);
+  thread_local kernel_handle kernel(find_block_kernel<Grid, Body>, Grid::threads, shared_bytes);
   const index count = grid.rows * grid.cols;
   for (index first = 0; first < count; first += most_blocks) {
     void* arguments[] = {const_cast<Body*>(&body), &first, &grid.cols};

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "weft/core/extent.hpp"
+#include "weft/core/faults.hpp"
 #include "weft/core/policy.hpp"
 
 namespace weft::detail {
@@ -18,6 +19,47 @@ int multiprocessors();
 
 /// Remembers the work on `stream`, for synchronize() and for memory that is given up.
 void note_queued_work(stream_t stream) noexcept;
+
+/// Waits for the default stream and all noted work, as synchronize() does, but leaves their faults to be delivered.
+void finish_queued_work(const char* call);
+
+/// Waits for `stream`. Throws device_error if its work failed, and value_error if it is being captured.
+void finish_stream(stream_t stream, const char* call);
+
+/// Makes "the default stream" include each thread's own, for a program that is compiled to use those.
+bool include_per_thread_streams() noexcept;
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+inline const bool includes_per_thread_streams = include_per_thread_streams();
+#endif
+
+/// Lets this thread allocate, query and wait while a stream is being captured. CUDA would otherwise refuse, and spoil
+/// that capture, even if it is another thread's.
+class outside_capture {
+ public:
+  outside_capture() noexcept;
+  outside_capture(const outside_capture&) = delete;
+  outside_capture& operator=(const outside_capture&) = delete;
+  ~outside_capture();
+
+ private:
+  [[maybe_unused]] int mode_before_ = 0;
+};
+
+/// A stream of Weft's own that no other thread is using, for work that is waited for at once. It is ordered with no
+/// other stream.
+class side_stream {
+ public:
+  explicit side_stream(const char* call);
+  side_stream(const side_stream&) = delete;
+  side_stream& operator=(const side_stream&) = delete;
+  ~side_stream();
+
+  stream_t get() const { return stream_; }
+
+ private:
+  [[maybe_unused]] void* home_ = nullptr;
+  stream_t stream_ = nullptr;
+};
 
 /// An NVTX range in the domain "weft", which profilers show.
 class named_range {
@@ -55,8 +97,11 @@ class call {
     if (step_count_ < most_steps) steps_[step_count_++] = step;
   }
 
-  /// Waits for `stream`. Throws device_error, naming the call, if its work failed.
-  static void wait_for(stream_t stream, const char* name);
+  /// Waits for `stream`, and throws for any fault that this thread's kernels have found.
+  static void wait_for(stream_t stream, const char* name) {
+    finish_stream(stream, name);
+    deliver_own_fault();
+  }
 
   /// Queues the zeroing of device memory.
   void clear(void* device, std::size_t bytes) const;
@@ -77,6 +122,7 @@ class call {
   const char* steps_[most_steps] = {};
   int step_count_ = 0;
   named_range range_;
+  outside_capture unhindered_;
 };
 
 /// Unset device memory for `count` values, taken and given back in the order of a call's stream.

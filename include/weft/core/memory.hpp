@@ -15,7 +15,8 @@ std::shared_ptr<void> allocate(const char* call, std::size_t bytes);
 /// The most bytes that device memory can hold.
 std::size_t memory_capacity();
 
-// Each of these is complete when it returns. Those that read device memory wait for queued work first.
+// Each of these is complete when it returns. Those that read device memory wait for queued work first, and
+// download() then throws for its faults.
 void upload(void* device, const void* host, std::size_t bytes);
 void download(void* host, const void* device, std::size_t bytes);
 void duplicate(void* to, const void* from, std::size_t bytes);

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "weft/core/faults.hpp"
 #include "weft/core/memory.hpp"
 #include "weft/core/policy.hpp"
 #include "weft/core/view.hpp"
@@ -82,8 +83,9 @@ extent extent_of(const X& x) {
 template <operand X>
 auto to_input(X&& x) {
   const auto v = to_view(std::forward<X>(x));
-  return view<decltype(v)::rank, read_only_t<typename decltype(v)::access_type>>(read_only(v.access()), v.shape(),
-                                                                                 v.owner());
+  auto access = read_only(v.access());
+  report_faults_here(access, v.shape());
+  return view<decltype(v)::rank, decltype(access)>(std::move(access), v.shape(), v.owner());
 }
 
 template <class X>

@@ -24,4 +24,15 @@ void within_free_memory(index budget, index least, const Attempt& attempt) {
   }
 }
 
+/// Calls `attempt()`, and returns false if that runs out of memory, so that a path which needs less can be taken.
+template <class Attempt>
+bool fits_in_memory(const Attempt& attempt) {
+  try {
+    attempt();
+    return true;
+  } catch (const out_of_memory&) {
+    return false;
+  }
+}
+
 }  // namespace weft::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/core/call.hpp"
+#include "weft/core/first_exception.hpp"
 #include "weft/core/product_parts.hpp"
 #include "weft/core/slots.hpp"
 
@@ -28,13 +29,17 @@ class host_product {
     const scratch<sum> sums(owner, m * strip);
     for (index col = 0; col < n; col += width) {
       const host_product part{job, math, col, min_of<index>(width, n - col), packed.data(), sums.data()};
+      first_exception failure;
 #pragma omp parallel if (m * k * strip > 65536)
       {
 #pragma omp for
-        for (index p = 0; p < k; ++p) part.pack(p);
+        for (index p = 0; p < k; ++p) failure.attempt([&] { part.pack(p); });
 #pragma omp for schedule(dynamic)
-        for (index row = 0; row < m; row += height) part.multiply(row, min_of(row + height, job.shape.m));
+        for (index row = 0; row < m; row += height) {
+          failure.attempt([&] { part.multiply(row, min_of(row + height, m)); });
+        }
       }
+      failure.rethrow();
     }
   }
 

@@ -31,7 +31,8 @@ void multiply_packed(call& owner, const Job& job, const Packed& product) {
   }
 }
 
-/// Multiplies on tensor cores and returns true, if they apply and should take less than `rival()` nanoseconds.
+/// Multiplies on tensor cores and returns true, if they apply, should take less than `rival()` nanoseconds, and have
+/// memory to pack the operands in.
 template <class Job, class Rival>
 bool try_tensor_cores(call& owner, const Job& job, const Rival& rival) {
   if constexpr (tensor::has_recipe<Job>) {
@@ -46,8 +47,8 @@ bool try_tensor_cores(call& owner, const Job& job, const Rival& rival) {
     const auto how = tensor::recipe_of(job);
     return tensor::with_packed_product(job, how, pairs, [&](const auto& product) {
       if (!product.is_possible() || product.estimate() >= to_beat) return false;
+      if (!fits_in_memory([&] { multiply_packed(owner, job, product); })) return false;
       owner.took(how.name);
-      multiply_packed(owner, job, product);
       return true;
     });
   }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "weft/core/shortage.hpp"
 #include "weft/custom/direct_product.hpp"
 #include "weft/custom/reduce.hpp"
 #include "weft/custom/tiled_product.hpp"
@@ -63,7 +64,8 @@ void multiply_in_pieces(call& owner, const Job& job, index piece_length) {
   merge_lines(owner, strided<const sum>{sums.data(), 1, outputs}, {outputs, pieces}, math, output_sink(job));
 }
 
-/// The tiling that should be quickest: a place in the list of whole ones, or the length of the pieces of k.
+/// The tiling that should be quickest: a place in the list of whole ones, and if splitting k should be quicker still,
+/// the length of its pieces.
 struct tiling_choice {
   double nanoseconds;
   std::ptrdiff_t place;
@@ -78,12 +80,14 @@ tiling_choice choose_tiling(product_shape shape, int cost, tiling_set<Split, Who
   const index piece_length = piece_length_for(Split::is, shape, card);
   const index pieces = ceil_div(shape.k, piece_length);
   const double split = pieces > 1 ? estimate(Split::is, shape, cost, card, pieces) : *best;
-  return split < *best ? tiling_choice{split, -1, piece_length} : tiling_choice{*best, best - times.begin(), 0};
+  return {min_of(split, *best), best - times.begin(), split < *best ? piece_length : 0};
 }
 
 template <class Job, class Split, class... Whole>
 void multiply_tiled(call& owner, const Job& job, tiling_choice chosen, tiling_set<Split, Whole...> /*set*/) {
-  if (chosen.piece_length > 0) return multiply_in_pieces<Split>(owner, job, chosen.piece_length);
+  if (chosen.piece_length > 0 && fits_in_memory([&] { multiply_in_pieces<Split>(owner, job, chosen.piece_length); })) {
+    return;
+  }
   std::ptrdiff_t place = 0;
   ((place++ == chosen.place ? multiply_whole<Whole>(owner, job) : void()), ...);
 }

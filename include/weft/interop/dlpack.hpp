@@ -114,7 +114,7 @@ keeper adopt_tensor(Managed* tensor) {
   if (tensor == nullptr) throw value_error("from_dlpack: the tensor is null");
   const auto release = [](Managed* adopted) {
     try {
-      synchronize();
+      finish_queued_work("from_dlpack");
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // CUDA has failed or is shutting down, which the next checked call reports.
     }

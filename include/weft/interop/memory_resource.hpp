@@ -46,7 +46,7 @@ struct include_weft_interop_memory_resource_hpp {
     } else if constexpr (requires { to.deallocate(stream, memory, bytes, alignment); }) {
       to.deallocate(stream, memory, bytes, alignment);
     } else {
-      call::wait_for(stream.get(), "scratch");  // This resource knows no streams, and may reuse the memory at once.
+      finish_stream(stream.get(), "scratch");  // This resource knows no streams, and may reuse the memory at once.
       if constexpr (requires { to.deallocate_sync(memory, bytes, alignment); }) {
         to.deallocate_sync(memory, bytes, alignment);
       } else {

@@ -17,23 +17,35 @@
 #include "weft/core/cuda_check.hpp"
 #else
 #include <thrust/system/omp/execution_policy.h>
+
+#include "weft/core/first_exception.hpp"
 #endif
 
 namespace weft::detail {
+
+#ifdef WEFT_BACKEND_CUDA
+/// The call's stream, by a name that means the same however this file is compiled.
+inline cudaStream_t cuda_stream_of(const call& owner) {
+  return owner.stream() != nullptr ? owner.stream() : cudaStreamLegacy;
+}
+#endif
 
 /// Calls `f(n)` on the device for each n below `count`, without waiting.
 template <class F>
 void for_each_index(const call& owner, index count, const F& f) {
   const thrust::counting_iterator<index> first(0);
 #ifdef WEFT_BACKEND_CUDA
+  static_cast<void>(cudaGetLastError());  // Thrust and CUB would take an error that the user has handled for their own.
   try {
-    thrust::for_each_n(thrust::cuda::par_nosync.on(owner.stream()), first, count, f);
+    thrust::for_each_n(thrust::cuda::par_nosync.on(cuda_stream_of(owner)), first, count, f);
   } catch (const thrust::system_error& failure) {
     throw_cuda_error(static_cast<cudaError_t>(failure.code().value()), owner.name());
   }
 #else
   static_cast<void>(owner);
-  thrust::for_each_n(thrust::omp::par, first, count, f);
+  first_exception failure;
+  thrust::for_each_n(thrust::omp::par, first, count, [&](index n) { failure.attempt([&] { f(n); }); });
+  failure.rethrow();
 #endif
 }
 
@@ -41,6 +53,7 @@ void for_each_index(const call& owner, index count, const F& f) {
 /// Calls a CUB algorithm twice, as `run(workspace, bytes)`: to learn how much memory it needs, and with that memory.
 template <class Run>
 void with_workspace(const call& owner, const Run& run) {
+  static_cast<void>(cudaGetLastError());
   std::size_t bytes = 0;
   check(run(nullptr, bytes), owner.name());
   const scratch<std::byte> workspace(owner, static_cast<index>(max_of<std::size_t>(bytes, 1)));

@@ -67,7 +67,8 @@ void rank_by_merging(call& owner, const rank_job<From, Less>& job) {
 #ifdef WEFT_BACKEND_CUDA
   owner.took("cub::DeviceMergeSort");
   with_workspace(owner, [&](void* workspace, std::size_t& bytes) {
-    return cub::DeviceMergeSort::StableSortKeys(workspace, bytes, records, job.shape.size(), order, owner.stream());
+    return cub::DeviceMergeSort::StableSortKeys(workspace, bytes, records, job.shape.size(), order,
+                                                cuda_stream_of(owner));
   });
 #else
   owner.took("std::stable_sort");

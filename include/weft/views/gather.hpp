@@ -1,11 +1,13 @@
 // views::gather.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 
 #include "weft/containers/transfers.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/core/faults.hpp"
 
 namespace weft {
 namespace detail {
@@ -19,50 +21,50 @@ struct gathered_access {
   Indices indices;
   extent inner;
   index count;
+  fault_reporter faults{};
 
   WEFT_DEVICE WEFT_INLINE value_type operator()(index row, index col) const {
     if constexpr (Rank == 2) {
-      return x(static_cast<index>(indices(0, row)), col);
+      return x(checked(row, inner.rows, fault_kind::gathered_row), col);
     } else {
-      return x(0, static_cast<index>(indices(0, col)));
+      return x(0, checked(col, inner.cols, fault_kind::gathered_element));
     }
+  }
+
+  /// The index at `position`. One that is out of range is reported, and 0 stands in for it.
+  WEFT_DEVICE WEFT_INLINE index checked(index position, index limit, fault_kind kind) const {
+    const auto chosen = static_cast<index>(indices(0, position));
+    const bool outside = static_cast<std::uint64_t>(chosen) >= static_cast<std::uint64_t>(limit);
+    faults.report_if(outside, kind, chosen, position, limit);
+    return outside ? 0 : chosen;
   }
 
   template <class Visit>
   void walk(extent /*shape*/, placement where, Visit& visit) const {
     x.walk(inner, where.moved(), visit);
     indices.walk(vector_extent(count), where.moved(), visit);
+    faults.walk(visit);
   }
 };
 
 template <int Rank, class X, class Indices>
 inline constexpr bool holds_product<gathered_access<Rank, X, Indices>> = holds_product<X> || holds_product<Indices>;
 
-template <operand Indices>
-void require_indices_below(const Indices& indices, index limit, const char* of_what) {
-  index position = 0;
-  for (const auto chosen : to_host(indices)) {
-    if (std::cmp_less(+chosen, 0) || std::cmp_greater_equal(+chosen, limit)) {
-      throw value_error("gather: index " + std::to_string(chosen) + " at position " + std::to_string(position) +
-                        " is outside the " + std::to_string(limit) + " " + of_what);
-    }
-    ++position;
-  }
-}
-
 }  // namespace detail
 
 namespace views {
 
-/// The rows of `m` that `indices` names, in that order; for a vector, its elements. Reads the indices now, and throws
-/// value_error if one is out of range. They must stay in range while the view is used.
+/// The rows of `m` that `indices` names, in that order; for a vector, its elements. An index is checked as it is read:
+/// one out of range is a value_error from that call if it waits, and otherwise from the next to_host or synchronize.
 template <operand M, operand Indices>
 auto gather(M&& m, Indices&& indices) {
   static_assert(rank_of<Indices> == 1 && std::integral<value_t<Indices>> && !std::same_as<value_t<Indices>, bool>,
                 "weft: gather needs a vector of integer indices");
   constexpr int rank = rank_of<M>;
   const detail::extent inner = detail::extent_of(m);
-  detail::require_indices_below(indices, rank == 2 ? inner.rows : inner.cols, rank == 2 ? "rows" : "elements");
+  if ((rank == 2 ? inner.rows : inner.cols) == 0 && detail::extent_of(indices).size() > 0) {
+    throw value_error("gather: there is nothing for an index to choose in " + detail::to_string(inner));
+  }
   const auto from = detail::to_input(std::forward<M>(m));
   const auto chosen = detail::to_input(std::forward<Indices>(indices));
   const auto shape = rank == 2 ? detail::extent{chosen.size(), inner.cols} : detail::vector_extent(chosen.size());

@@ -8,28 +8,37 @@
 #include <exception>
 #include <latch>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "weft/block/cpu_executor.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/core/first_exception.hpp"
 #include "weft/core/memory.hpp"
 
 namespace weft::detail {
+
+namespace {
+
+/// Unwinds a thread that would go on to read what another, which has thrown, never wrote.
+struct block_abandoned : std::exception {};
+
+}  // namespace
 
 /// What the threads of one block share. It is made anew for each block, because a thread that returns early leaves
 /// its barriers for good, as it does on a GPU.
 class cpu_block {
  public:
-  explicit cpu_block(int threads) : barrier_(threads, count_votes{this}), copies_(static_cast<std::size_t>(threads)) {
+  cpu_block(int threads, const first_exception& failure)
+      : failure_(failure), barrier_(threads, count_votes{this}), copies_(static_cast<std::size_t>(threads)) {
     for (int first = 0; first < threads; first += warp_size) warps_.emplace_back(min_of(warp_size, threads - first));
   }
 
   bool any(bool condition) {
     if (condition) votes_.store(true, std::memory_order_relaxed);
     barrier_.arrive_and_wait();
+    if (failure_.thrown()) throw block_abandoned();
     return verdict_;
   }
 
@@ -41,6 +50,7 @@ class cpu_block {
     if (const void* theirs = mine.offers[static_cast<std::size_t>(from_lane)]) std::memcpy(result, theirs, bytes);
     mine.barrier.arrive_and_wait();
     offer = nullptr;
+    if (failure_.thrown()) throw block_abandoned();
   }
 
   void leave(int thread) {
@@ -69,6 +79,7 @@ class cpu_block {
 
   warp& warp_of(int thread) { return warps_[static_cast<std::size_t>(thread / warp_size)]; }
 
+  const first_exception& failure_;
   std::barrier<count_votes> barrier_;
   std::atomic<bool> votes_ = false;
   bool verdict_ = false;
@@ -126,12 +137,7 @@ class crew {
   void work_as(int thread) {
     started_.wait();
     while (number_ < work_.blocks) {
-      try {
-        work_.body(cpu_thread(*block_, thread), number_, shared_.get());
-      } catch (...) {
-        const std::scoped_lock lock(mutex_);
-        if (!failure_) failure_ = std::current_exception();
-      }
+      failure_.attempt([&] { work_.body(cpu_thread(*block_, thread), number_, shared_.get()); });
       block_->leave(thread);
       between_blocks_.arrive_and_wait();
     }
@@ -145,21 +151,19 @@ class crew {
     start();
   }
 
-  void rethrow_failure() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
+  void rethrow_failure() const { failure_.rethrow(); }
 
  private:
   struct advance {
     crew* self;
     void operator()() const noexcept {
-      self->number_ = self->failure_ ? self->work_.blocks : self->number_ + 1;
+      self->number_ = self->failure_.thrown() ? self->work_.blocks : self->number_ + 1;
       self->prepare_block();
     }
   };
 
   void prepare_block() {
-    block_ = std::make_unique<cpu_block>(work_.threads);
+    block_ = std::make_unique<cpu_block>(work_.threads, failure_);
     std::memset(shared_.get(), 0xff, work_.shared_bytes);  // NaN or -1, so that reading an unset value shows.
   }
 
@@ -169,8 +173,7 @@ class crew {
   index number_ = 0;
   std::latch started_{1};
   std::barrier<advance> between_blocks_;
-  std::mutex mutex_;
-  std::exception_ptr failure_;
+  first_exception failure_;
 };
 
 }  // namespace

@@ -3,7 +3,9 @@
 #include <cstring>
 #include <string>
 
+#include "../fault_board.hpp"
 #include "../host.hpp"
+#include "../process.hpp"
 #include "weft/core/call.hpp"
 #include "weft/core/device.hpp"
 #include "weft/core/memory.hpp"
@@ -35,7 +37,7 @@ memory_resource& default_resource() {
 
 bool device_available() { return true; }
 std::string device_name() { return "CPU"; }
-void synchronize() {}
+void synchronize() { detail::deliver_any_fault(); }
 
 namespace detail {
 
@@ -53,7 +55,11 @@ void duplicate(void* to, const void* from, std::size_t bytes) {
   if (bytes > 0) std::memcpy(to, from, bytes);
 }
 void upload(void* device, const void* host, std::size_t bytes) { duplicate(device, host, bytes); }
-void download(void* host, const void* device, std::size_t bytes) { duplicate(host, device, bytes); }
+
+void download(void* host, const void* device, std::size_t bytes) {
+  synchronize();
+  duplicate(host, device, bytes);
+}
 
 void clear(void* device, std::size_t bytes) {
   if (bytes > 0) std::memset(device, 0, bytes);
@@ -67,11 +73,26 @@ void repeat_value(void* device, std::size_t count, const void* host_value, std::
 // A small card, so that small inputs take the paths that share work between blocks.
 int multiprocessors() { return 4; }
 
-void require_reachable(const char* /*call*/, const void* /*pointer*/) {}
-void note_queued_work(stream_t /*stream*/) noexcept {}
-void call::wait_for(stream_t /*stream*/, const char* /*name*/) {}
+fault_board& current_fault_board() { return process_wide<fault_board>(shared_part::devices); }
+
 void call::clear(void* device, std::size_t bytes) const { detail::clear(device, bytes); }
-void call::fetch(void* host, const void* device, std::size_t bytes) const { duplicate(host, device, bytes); }
+
+void call::fetch(void* host, const void* device, std::size_t bytes) const {
+  wait_for(stream_, name_);
+  duplicate(host, device, bytes);
+}
+
+// Any address can be reached, and there are no streams.
+void require_reachable(const char* /*call*/, const void* /*pointer*/) {}
+void require_waitable(stream_t /*stream*/, const char* /*call*/) {}
+void note_queued_work(stream_t /*stream*/) noexcept {}
+void finish_queued_work(const char* /*call*/) {}
+void finish_stream(stream_t /*stream*/, const char* /*call*/) {}
+bool include_per_thread_streams() noexcept { return true; }
+outside_capture::outside_capture() noexcept = default;
+outside_capture::~outside_capture() = default;
+side_stream::side_stream(const char* /*call*/) {}
+side_stream::~side_stream() = default;
 
 }  // namespace detail
 }  // namespace weft

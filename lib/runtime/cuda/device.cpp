@@ -10,20 +10,16 @@
 
 namespace weft {
 
-bool device_available() {
-  int count = 0;
-  if (cudaGetDeviceCount(&count) == cudaSuccess) return count > 0;
-  static_cast<void>(cudaGetLastError());
-  return false;
-}
-
 std::string device_name() {
   cudaDeviceProp properties{};
   detail::check(cudaGetDeviceProperties(&properties, detail::card::current("device_name").ordinal()), "device_name");
   return properties.name;
 }
 
-void synchronize() { detail::card::current("synchronize").wait_for_noted_work("synchronize"); }
+void synchronize() {
+  detail::finish_queued_work("synchronize");
+  detail::deliver_any_fault();
+}
 
 namespace detail {
 
@@ -34,25 +30,67 @@ void throw_cuda_error(cudaError_t status, const char* call) {
     throw device_error(std::string(call) + ": no GPU can be used: " + cause +
                        "; to run without one, build Weft with -DWEFT_BACKEND=cpu");
   }
+  if (status == cudaErrorNoKernelImageForDevice) {
+    throw device_error(std::string(call) + ": " + cause + "; add this card to CMAKE_CUDA_ARCHITECTURES");
+  }
   throw device_error(std::string(call) + ": " + cause);
 }
 
 int multiprocessors() { return card::current("launch").multiprocessors(); }
 
+fault_board& current_fault_board() { return card::current("view").faults(); }
+
+// These fail only when there is no driver, which the next checked call reports.
+outside_capture::outside_capture() noexcept {
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));
+  mode_before_ = mode;
+}
+
+outside_capture::~outside_capture() {
+  auto mode = static_cast<cudaStreamCaptureMode>(mode_before_);
+  static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));
+}
+
+side_stream::side_stream(const char* call)
+    : home_(&card::current(call)), stream_(static_cast<card*>(home_)->lend_stream(call)) {}
+
+side_stream::~side_stream() { static_cast<card*>(home_)->take_back(stream_); }
+
 void note_queued_work(stream_t stream) noexcept {
   try {
-    card::current("stream").note(stream);
+    // Whoever launches a graph queues that work.
+    if (stream != cudaStreamLegacy && !is_captured(stream, "stream"))
+      card::current("stream").work().note(stream, "stream");
   } catch (const std::exception&) {
     // With no mark to wait for later, the only safe course is to wait now. If that fails too, so did the launch.
     if (cudaStreamSynchronize(stream) != cudaSuccess) static_cast<void>(cudaGetLastError());
   }
 }
 
-void call::wait_for(stream_t stream, const char* name) { check(cudaStreamSynchronize(stream), name); }
+void finish_queued_work(const char* call) {
+  const outside_capture scope;
+  card& here = card::current(call);
+  wait_until_passed(here.pending_work(call), call);
+  here.memory().collect(call);
+}
+
+void require_waitable(stream_t stream, const char* call) {
+  if (!is_captured(stream, call)) return;
+  throw value_error(std::string(call) +
+                    ": this call waits for its result, and its stream is being captured; pass an output instead");
+}
+
+void finish_stream(stream_t stream, const char* call) {
+  const outside_capture scope;
+  require_waitable(stream, call);
+  check(cudaStreamSynchronize(stream), call);
+}
 
 void call::clear(void* device, std::size_t bytes) const { check(cudaMemsetAsync(device, 0, bytes, stream_), name_); }
 
 void call::fetch(void* host, const void* device, std::size_t bytes) const {
+  require_waitable(stream_, name_);
   check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream_), name_);
   wait_for(stream_, name_);
 }

@@ -13,7 +13,7 @@ namespace weft::detail {
 template <class Function>
 Function* driver_function(const char* name, const char* call) {
   void* entry = nullptr;
-  check(cudaGetDriverEntryPointByVersion(name, &entry, 12000, cudaEnableDefault), call);
+  check(cudaGetDriverEntryPointByVersion(name, &entry, 12000, cudaEnableLegacyStream), call);
   if (entry == nullptr) throw device_error(std::string(call) + ": the driver has no " + name);
   return reinterpret_cast<Function*>(entry);
 }

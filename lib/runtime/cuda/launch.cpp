@@ -11,6 +11,8 @@ CUfunction kernel_handle::function(const char* call) {
   const card& here = card::current(call);
   if (home_ == &here) return function_;
   const outside_capture scope;
+  home_ = nullptr;
+  check(static_cast<cudaError_t>(find_(&function_)), call);
   if (shared_bytes_ > 48 * 1024) {
     int limit = 0;
     check(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, here.ordinal()), call);
@@ -18,9 +20,9 @@ CUfunction kernel_handle::function(const char* call) {
       throw device_error(std::string(call) + ": a block needs " + std::to_string(shared_bytes_) +
                          " bytes of shared memory, but this card allows " + std::to_string(limit));
     }
-    check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes_), call);
+    static const auto set_attribute = driver_function<decltype(cuFuncSetAttribute)>("cuFuncSetAttribute", call);
+    check(set_attribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes_), call);
   }
-  check(cudaGetFuncBySymbol(&function_, kernel_), call);
   home_ = &here;
   return function_;
 }

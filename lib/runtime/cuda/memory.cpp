@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <exception>
 #include <string>
 #include <vector>
 
@@ -16,25 +17,29 @@ namespace {
 using detail::card;
 using detail::check;
 
-struct pool final : memory_resource {
+struct scratch_from_pool final : memory_resource {
   void* allocate(std::size_t bytes, stream_t stream) override {
-    return card::current("scratch").take("scratch", bytes, stream);
+    const detail::outside_capture scope;
+    return card::current("scratch").memory().take_scratch(bytes, stream, "scratch");
   }
 
-  void deallocate(void* memory, std::size_t /*bytes*/, stream_t stream) noexcept override {
-    const detail::outside_capture scope;
-    // This fails only after the work on `stream` has, which the next checked call reports.
-    if (cudaFreeAsync(memory, stream) != cudaSuccess) static_cast<void>(cudaGetLastError());
+  void deallocate(void* memory, std::size_t bytes, stream_t stream) noexcept override {
+    try {
+      const detail::outside_capture scope;
+      card::current("scratch").memory().give_back_scratch(memory, bytes, stream, "scratch");
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // The work on `stream` has failed, which the next checked call reports.
+    }
   }
 };
 
-/// Runs `queue(stream)` on the setup stream, and waits for it.
+/// Runs `queue(stream)` on a side stream, and waits for it.
 template <class Queue>
 void complete(const char* call, const Queue& queue) {
   const detail::outside_capture scope;
-  cudaStream_t stream = card::current(call).setup_stream();
-  queue(stream);
-  check(cudaStreamSynchronize(stream), call);
+  const detail::side_stream stream(call);
+  queue(stream.get());
+  check(cudaStreamSynchronize(stream.get()), call);
 }
 
 void transfer(const char* call, void* to, const void* from, std::size_t bytes) {
@@ -42,16 +47,10 @@ void transfer(const char* call, void* to, const void* from, std::size_t bytes) {
            [&](cudaStream_t stream) { check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), call); });
 }
 
-void transfer_after_queued_work(const char* call, void* to, const void* from, std::size_t bytes) {
-  if (bytes == 0) return;
-  card::current(call).wait_for_noted_work(call);
-  transfer(call, to, from, bytes);
-}
-
 }  // namespace
 
 memory_resource& default_resource() {
-  static auto* const resource = new pool;  // Never destroyed, so that destructors of static objects can still call.
+  static auto* const resource = new scratch_from_pool;  // Never destroyed, for the destructors of static objects.
   return *resource;
 }
 
@@ -59,25 +58,30 @@ namespace detail {
 
 std::shared_ptr<void> allocate(const char* call, std::size_t bytes) {
   if (bytes == 0) return {};
+  const outside_capture scope;
   card& home = card::current(call);
-  std::shared_ptr<void> memory;
-  complete(call, [&](cudaStream_t stream) {
-    memory.reset(home.take(call, bytes, stream), [&home](void* given_up) { home.release(given_up); });
-  });
-  return memory;
+  home.memory().collect(call);
+  return {home.memory().take(bytes, call), [&home, bytes](void* given_up) { home.release(given_up, bytes); }};
 }
 
-std::size_t memory_capacity() { return card::current("memory").capacity(); }
+std::size_t memory_capacity() { return card::current("memory").memory().capacity(); }
 
 void upload(void* device, const void* host, std::size_t bytes) {
   if (bytes > 0) transfer("to_device", device, host, bytes);
 }
 
 void download(void* host, const void* device, std::size_t bytes) {
-  transfer_after_queued_work("to_host", host, device, bytes);
+  if (bytes == 0) return;
+  finish_queued_work("to_host");
+  deliver_any_fault();
+  transfer("to_host", host, device, bytes);
 }
 
-void duplicate(void* to, const void* from, std::size_t bytes) { transfer_after_queued_work("copy", to, from, bytes); }
+void duplicate(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  finish_queued_work("copy");
+  transfer("copy", to, from, bytes);
+}
 
 void clear(void* device, std::size_t bytes) {
   if (bytes > 0)
@@ -100,6 +104,7 @@ void repeat_value(void* device, std::size_t count, const void* host_value, std::
 }
 
 void require_reachable(const char* call, const void* pointer) {
+  card::current(call);  // With no context, a thread can reach nothing.
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, pointer), call);
   if (attributes.type == cudaMemoryTypeUnregistered) {

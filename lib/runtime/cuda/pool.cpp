@@ -1,0 +1,196 @@
+#include "pool.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "weft/core/shortage.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr std::size_t kept_share = 8;   // The pool keeps 1 / this of the card for reuse, which cudaMalloc can claim.
+constexpr std::size_t held_share = 16;  // And this much may wait for unfinished work, which it cannot.
+constexpr std::size_t most_scratch_blocks = 64;
+
+bool has_memory_pools(int ordinal, const char* call) {
+  const char* const setting = std::getenv("WEFT_MEMORY_POOL");
+  int supported = 0;
+  check(cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, ordinal), call);
+  return supported != 0 && (setting == nullptr || std::string_view(setting) != "0");
+}
+
+cudaMemPool_t make_pool(int ordinal, std::uint64_t kept_bytes, const char* call) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, ordinal};
+  cudaMemPool_t handle = nullptr;
+  check(cudaMemPoolCreate(&handle, &properties), call);
+  check(cudaMemPoolSetAttribute(handle, cudaMemPoolAttrReleaseThreshold, &kept_bytes), call);
+  // Otherwise an allocation could make its stream wait for an unrelated one.
+  int allowed = 0;
+  check(cudaMemPoolSetAttribute(handle, cudaMemPoolReuseAllowInternalDependencies, &allowed), call);
+  return handle;
+}
+
+unsigned long long id_of(cudaStream_t stream, const char* call) {
+  unsigned long long id = 0;
+  if (stream != nullptr && stream != cudaStreamLegacy) check(cudaStreamGetId(stream, &id), call);
+  return id;
+}
+
+}  // namespace
+
+pool::pool(int ordinal, queued_work& work, pool* before_reset, const char* call) : work_(work) {
+  std::size_t free_bytes = 0;
+  check(cudaMemGetInfo(&free_bytes, &capacity_), call);
+  check(cudaStreamCreateWithFlags(&idle_stream_, cudaStreamNonBlocking), call);
+  if (before_reset != nullptr && before_reset->is_stream_ordered()) {
+    // The marks stay behind, since their events went with the context and cannot even be destroyed.
+    handle_ = before_reset->handle_;
+    for (const block& b : before_reset->retired_) retired_.push_back({b.memory, b.bytes, {}});
+    for (const block& b : before_reset->scratch_) retired_.push_back({b.memory, b.bytes, {}});
+    held_bytes_ = before_reset->held_bytes_;
+  } else if (has_memory_pools(ordinal, call)) {
+    handle_ = make_pool(ordinal, capacity_ / kept_share, call);
+  }
+}
+
+void* pool::take(std::size_t bytes, const char* call) {
+  void* const memory = allocate(bytes, idle_stream_, call);
+  check(cudaStreamSynchronize(idle_stream_), call);
+  return memory;
+}
+
+void pool::retire(void* memory, std::size_t bytes, std::vector<mark> marks, const char* call) {
+  bool holds_too_much = false;
+  {
+    const std::scoped_lock lock(mutex_);
+    retired_.push_back({memory, bytes, std::move(marks)});
+    held_bytes_ += bytes;
+    holds_too_much = held_bytes_ > capacity_ / held_share;
+  }
+  if (holds_too_much) wait_for_retired(call);
+  collect(call);
+}
+
+// A thread that ends with cudaFreeAsync queued on its own default stream hangs the process.
+bool pool::cuda_orders(cudaStream_t stream, const char* call) const {
+  return is_stream_ordered() && (stream != cudaStreamPerThread || is_captured(stream, call));
+}
+
+void* pool::take_scratch(std::size_t bytes, cudaStream_t stream, const char* call) {
+  if (cuda_orders(stream, call)) return allocate(bytes, stream != nullptr ? stream : cudaStreamLegacy, call);
+  if (!is_captured(stream, call)) {
+    const unsigned long long id = id_of(stream, call);
+    const std::scoped_lock lock(mutex_);
+    const auto found =
+        std::ranges::find_if(scratch_, [&](const block& b) { return b.bytes == bytes && b.stream_id == id; });
+    if (found != scratch_.end()) {
+      void* const memory = found->memory;
+      scratch_.erase(found);
+      held_bytes_ -= bytes;
+      return memory;
+    }
+  }
+  return take(bytes, call);
+}
+
+void pool::give_back_scratch(void* memory, std::size_t bytes, cudaStream_t stream, const char* call) {
+  if (cuda_orders(stream, call))
+    return check(cudaFreeAsync(memory, stream != nullptr ? stream : cudaStreamLegacy), call);
+  if (is_captured(stream, call)) return give_to_graph(memory, bytes, stream, call);
+  block used{memory, bytes, {work_.note(stream, call)}, id_of(stream, call)};
+  {
+    const std::scoped_lock lock(mutex_);
+    scratch_.push_back(std::move(used));
+    held_bytes_ += bytes;
+    if (scratch_.size() <= most_scratch_blocks && held_bytes_ <= capacity_ / held_share) return;
+    used = std::move(scratch_.front());
+    scratch_.erase(scratch_.begin());
+    held_bytes_ -= used.bytes;
+  }
+  retire(used.memory, used.bytes, std::move(used.marks), call);
+}
+
+// With no pools a graph cannot allocate, so it keeps the memory until it and all its launches are gone.
+void pool::give_to_graph(void* memory, std::size_t bytes, cudaStream_t stream, const char* call) {
+  struct loan {
+    pool* lender;
+    block lent;
+  };
+  const auto end_loan = [](void* ended) {
+    const std::unique_ptr<loan> l(static_cast<loan*>(ended));
+    const std::scoped_lock lock(l->lender->mutex_);
+    l->lender->retired_.push_back(l->lent);
+    l->lender->held_bytes_ += l->lent.bytes;
+  };
+  cudaStreamCaptureStatus capture{};
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamGetCaptureInfo(stream, &capture, nullptr, &graph), call);
+  cudaUserObject_t object = nullptr;
+  check(cudaUserObjectCreate(&object, new loan{this, {memory, bytes, {}}}, end_loan, 1, cudaUserObjectNoDestructorSync),
+        call);
+  check(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove), call);
+}
+
+void pool::collect(const char* call) {
+  std::vector<block> done;
+  {
+    const std::scoped_lock lock(mutex_);
+    // A later block has the marks of an earlier one, or later ones, but for those of scratch.
+    for (; !retired_.empty() && passed(retired_.front().marks); retired_.pop_front()) {
+      done.push_back(std::move(retired_.front()));
+    }
+    const auto finished = std::ranges::stable_partition(scratch_, [](const block& b) { return !passed(b.marks); });
+    std::ranges::move(finished, std::back_inserter(done));
+    scratch_.erase(finished.begin(), finished.end());
+    for (const block& b : done) held_bytes_ -= b.bytes;
+  }
+  if (done.empty()) return;
+  for (const block& b : done)
+    check(is_stream_ordered() ? cudaFreeAsync(b.memory, idle_stream_) : cudaFree(b.memory), call);
+  check(cudaStreamSynchronize(idle_stream_), call);  // Only then will CUDA take the memory from the pool for others.
+}
+
+void pool::wait_for_retired(const char* call) {
+  std::vector<mark> marks;
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const block& b : retired_) marks.insert(marks.end(), b.marks.begin(), b.marks.end());
+    for (const block& b : scratch_) marks.insert(marks.end(), b.marks.begin(), b.marks.end());
+  }
+  wait_until_passed(marks, call);
+}
+
+cudaError_t pool::try_allocate(void** memory, std::size_t bytes, cudaStream_t stream) const {
+  const cudaError_t status =
+      is_stream_ordered() ? cudaMallocFromPoolAsync(memory, bytes, handle_, stream) : cudaMalloc(memory, bytes);
+  if (status == cudaErrorMemoryAllocation) static_cast<void>(cudaGetLastError());
+  return status;
+}
+
+void* pool::allocate(std::size_t bytes, cudaStream_t stream, const char* call) {
+  void* memory = nullptr;
+  cudaError_t status = cudaErrorMemoryAllocation;
+  if (bytes <= capacity_) {
+    status = try_allocate(&memory, bytes, stream);
+    if (status == cudaErrorMemoryAllocation) {
+      wait_for_retired(call);
+      collect(call);
+      status = try_allocate(&memory, bytes, stream);
+    }
+  }
+  if (status == cudaErrorMemoryAllocation) {
+    throw out_of_memory(std::string(call) + ": out of GPU memory for " + std::to_string(bytes) +
+                        " bytes; the card has " + std::to_string(capacity_));
+  }
+  check(status, call);
+  return memory;
+}
+
+}  // namespace weft::detail

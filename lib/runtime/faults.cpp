@@ -1,0 +1,131 @@
+// Turns what kernels have recorded into an exception, in the right thread.
+#include "weft/core/faults.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "fault_board.hpp"
+#include "process.hpp"
+#include "weft/core/errors.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// A thread's claim to the record of the same number on each board.
+struct seat {
+  std::atomic<bool> taken = false;
+  std::atomic<bool> may_fault = false;  ///< Whether a kernel has ever been given the record.
+  std::atomic<int> waiting_calls = 0;
+  fault_record passed_on{};  ///< What another thread has taken from the record.
+};
+
+class seating {
+ public:
+  // A thread_local would be another variable in each shared library.
+  seating() {
+    const auto leave = [](void* own) { static_cast<seat*>(own)->taken = false; };
+    if (pthread_key_create(&key_, leave) != 0) throw device_error("weft: the process has no thread-specific key left");
+  }
+  seating(const seating&) = delete;
+  seating& operator=(const seating&) = delete;
+  ~seating() { pthread_key_delete(key_); }
+
+  seat& own() {
+    if (void* const known = pthread_getspecific(key_)) return *static_cast<seat*>(known);
+    const std::scoped_lock lock(mutex);
+    // Seats are taken in turn, because the kernels of a thread that has just ended may yet write to its record.
+    for (int tries = 0; tries < fault_board::size; ++tries) {
+      seat& next = seats[turn_++ % fault_board::size];
+      if (next.taken.exchange(true)) continue;
+      next.passed_on = {};
+      pthread_setspecific(key_, &next);
+      return next;
+    }
+    return seats[0];
+  }
+
+  fault_record& record_of(const seat& s, fault_record* board) { return board[&s - seats.data()]; }
+
+  std::mutex mutex;  ///< For `passed_on`, and for the host's use of any record.
+  std::array<seat, fault_board::size> seats;
+  std::atomic<bool> may_fault = false;
+
+ private:
+  pthread_key_t key_{};
+  unsigned turn_ = 0;
+};
+
+seating& threads() { return process_wide<seating>(shared_part::threads); }
+
+fault_record take(fault_record& record) {
+  if (std::atomic_ref(record.kind).load() == 0) return {};
+  return std::exchange(record, {});
+}
+
+void throw_if_any(const fault_record& fault) {
+  const auto outside = [&](const char* of_what) {
+    return "gather: index " + std::to_string(fault.value) + " at position " + std::to_string(fault.position) +
+           " is outside the " + std::to_string(fault.limit) + " " + of_what;
+  };
+  switch (static_cast<fault_kind>(fault.kind)) {
+    case fault_kind::none: return;
+    case fault_kind::gathered_row: throw value_error(outside("rows"));
+    case fault_kind::gathered_element: throw value_error(outside("elements"));
+  }
+}
+
+}  // namespace
+
+fault_record* own_fault_record() {
+  seating& all = threads();
+  seat& own = all.own();
+  fault_record* const board = current_fault_board().on_device;
+  own.may_fault = true;
+  all.may_fault = true;
+  return &all.record_of(own, board);
+}
+
+void fault_reporter::record_fault(fault_record& to, const fault_record& fault) {
+  const std::scoped_lock lock(threads().mutex);
+  if (to.kind == 0) to = fault;
+}
+
+void deliver_own_fault() {
+  seating& all = threads();
+  if (!all.may_fault) return;
+  seat& own = all.own();
+  if (!own.may_fault) return;
+  fault_record& record = all.record_of(own, current_fault_board().records.data());
+  const std::scoped_lock lock(all.mutex);
+  const fault_record earlier = std::exchange(own.passed_on, {});
+  throw_if_any(take(record));
+  throw_if_any(earlier);
+}
+
+void deliver_any_fault() {
+  deliver_own_fault();
+  seating& all = threads();
+  if (!all.may_fault) return;
+  fault_record* const board = current_fault_board().records.data();
+  const std::scoped_lock lock(all.mutex);
+  fault_record found{};
+  for (seat& other : all.seats) {
+    if (!other.may_fault || other.waiting_calls > 0) continue;
+    const fault_record fault = take(all.record_of(other, board));
+    if (fault.kind != 0) found = other.passed_on = fault;
+  }
+  throw_if_any(found);
+}
+
+waiting_call::waiting_call(const char* name, stream_t stream) {
+  require_waitable(stream, name);
+  ++threads().own().waiting_calls;
+}
+
+waiting_call::~waiting_call() { --threads().own().waiting_calls; }  // NOLINT(bugprone-exception-escape)
+
+}  // namespace weft::detail
