@@ -298,8 +298,28 @@ void small_calls() {
       [&] { thrust_calls::doubled(x.data(), n, out.data()); }, [&] { return is_doubled(got, given); });
 }
 
+/// What a call costs when nobody waits for it, on the default stream and on another.
+void queued_calls() {
+  constexpr int n = 1000;
+  constexpr int calls = 1000;
+  const auto values = random_matrix<float>(1, n, 4);
+  const auto x = views::flatten(values);
+  weft::vector<float> out(n);
+  const weft::detail::side_stream other("bench");
+  const auto on = [&](const char* name, weft::stream_t stream) {
+    const auto run = [&, stream] {
+      for (int call = 0; call < calls; ++call) weft::transform(weft::automatic.on(stream), x, out, twice{});
+      weft::synchronize();
+    };
+    return contender{name, run, [&] { return is_doubled(numbers(out.data(), n), numbers(x.data(), n)); }};
+  };
+  race("1000 queued transforms", "1000 elements", bytes(8.0 * n * calls),
+       {on("Weft", nullptr), on("on a stream", other.get())});
+}
+
 const group lines("lines", [] {
   small_calls();
+  queued_calls();
   track on;
   vector_scan(on);
   on_every_width<float>(on, "");

@@ -14,7 +14,7 @@
 #include "weft/views/transpose.hpp"
 
 #ifdef WEFT_BACKEND_CUDA
-#include "../unit/gpu_support.hpp"
+#include "../unit/gpu_queueing.hpp"
 #endif
 #if __has_include(<Eigen/Core>)
 #include "weft/interop/eigen.hpp"
@@ -214,6 +214,25 @@ BOOST_FIXTURE_TEST_CASE(a_tensor_is_deleted_once_when_its_last_view_goes, counte
   BOOST_TEST(deletions == 1);
   CHECK_ELEMENTS(memory, {1, 2, 0, 4, 0, 6});
 }
+
+#ifdef WEFT_BACKEND_CUDA
+BOOST_FIXTURE_TEST_CASE(the_deleter_comes_after_queued_work_even_beside_a_capture, counted_tensor) {
+  const stream own;
+  std::pair<cudaStream_t, cudaError_t> at_deletion{own, cudaErrorUnknown};
+  managed.manager_ctx = &at_deletion;
+  managed.deleter = [](DLManagedTensor* self) {
+    auto& [on, status] = *static_cast<decltype(at_deletion)*>(self->manager_ctx);
+    const weft::detail::outside_capture scope;
+    status = cudaStreamQuery(on);
+  };
+  const auto write_and_drop = [&] {
+    keep_busy(own);
+    weft::fill(weft::automatic.on(own), weft::from_dlpack<int>(&managed), 0);
+  };
+  BOOST_TEST(spoiled_captures_beside(cudaStreamDefault, write_and_drop) == 0);
+  BOOST_TEST(at_deletion.second == cudaSuccess);
+}
+#endif
 
 BOOST_FIXTURE_TEST_CASE(a_tensor_that_only_a_temporary_holds_is_not_lent, counted_tensor) {
   BOOST_CHECK_EXCEPTION(weft::to_mdspan(views::transpose(weft::from_dlpack<int>(&managed))), weft::value_error,

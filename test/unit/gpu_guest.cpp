@@ -1,8 +1,6 @@
 // Weft is a guest in its process: it leaves the user's threads, captures, streams and errors as it finds them.
 #include <algorithm>
-#include <atomic>
 #include <deque>
-#include <functional>
 #include <numeric>
 
 #include "gpu_queueing.hpp"
@@ -12,32 +10,6 @@ namespace {
 
 using namespace support;
 using weft::index;
-
-/// Calls `work()` while another thread captures one graph after another, and returns how many of those were spoiled.
-int spoiled_captures_beside(unsigned stream_flags, const std::function<void()>& work) {
-  const stream captured(stream_flags);
-  weft::vector<int> target(100);
-  std::atomic<bool> capturing = false;
-  std::atomic<bool> done = false;
-  auto spoiled = std::async(std::launch::async, [&] {
-    int count = 0;
-    while (!done) {
-      check(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
-      const cudaError_t queued = cudaMemsetAsync(target.data(), 0, 400, captured);
-      capturing = true;
-      std::this_thread::sleep_for(std::chrono::microseconds(500));
-      cudaGraph_t made = nullptr;
-      const cudaError_t ended = cudaStreamEndCapture(captured, &made);
-      if (queued != cudaSuccess || ended != cudaSuccess) ++count;
-      if (made != nullptr) check(cudaGraphDestroy(made));
-    }
-    return count;
-  });
-  while (!capturing) std::this_thread::yield();
-  BOOST_CHECK_NO_THROW(work());
-  done = true;
-  return spoiled.get();
-}
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(threads_may_end_with_work_on_their_own_default_streams, Policy, policies) {
   std::deque<mixed_calls> calls(crawling() ? 2 : 12);

@@ -1,6 +1,7 @@
-// Ways to hold up a stream, and work to queue behind them.
+// Ways to hold up a stream or keep one captured, and work to queue meanwhile.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <future>
 #include <thread>
@@ -37,6 +38,32 @@ class gate {
   std::promise<void> open_;
   std::future<void> opened_ = open_.get_future();
 };
+
+/// Calls `work()` while another thread captures one graph after another, and returns how many of those were spoiled.
+inline int spoiled_captures_beside(unsigned stream_flags, const std::function<void()>& work) {
+  const stream captured(stream_flags);
+  weft::vector<int> target(100);
+  std::atomic<bool> capturing = false;
+  std::atomic<bool> done = false;
+  auto spoiled = std::async(std::launch::async, [&] {
+    int count = 0;
+    while (!done) {
+      check(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
+      const cudaError_t queued = cudaMemsetAsync(target.data(), 0, 400, captured);
+      capturing = true;
+      std::this_thread::sleep_for(std::chrono::microseconds(500));
+      cudaGraph_t made = nullptr;
+      const cudaError_t ended = cudaStreamEndCapture(captured, &made);
+      if (queued != cudaSuccess || ended != cudaSuccess) ++count;
+      if (made != nullptr) check(cudaGraphDestroy(made));
+    }
+    return count;
+  });
+  while (!capturing) std::this_thread::yield();
+  BOOST_CHECK_NO_THROW(work());
+  done = true;
+  return spoiled.get();
+}
 
 /// Calls that between them take cuBLAS, scratch memory, a temporary, and each kind of kernel.
 struct mixed_calls {

@@ -28,8 +28,8 @@ maybe<carry_t<Sum, Op>> carried_init(const scan_job<From, Sum, Out, Op>& job) {
   return convert<carry_t<Sum, Op>>(*job.init);
 }
 
-/// `sum + x` for a finite `x`. A GPU converts a float at a quarter of the rate at which it adds doubles, so there the
-/// float's bits are moved to their places in a double, which is then 2^896 times too small.
+/// `sum + x` for a finite `x`. A GPU converts at a quarter of the rate at which it adds doubles, and must convert each
+/// result too. So there the float's bits are moved to their places in a double, which is then 2^896 times too small.
 WEFT_DEVICE WEFT_INLINE double add_finite(double sum, float x) {
 #ifdef __CUDA_ARCH__
   constexpr std::uint64_t copies_of_the_sign = std::uint64_t{7} << 60;
@@ -49,30 +49,12 @@ struct run_total : operator_fold<Sum, Op> {
 template <std::floating_point Sum>
 struct run_total<Sum, plus> {
   using sum = carry_t<Sum, plus>;
-  struct state {
-    sum finite;
-    Sum shrunk;  ///< The sum at a scale that cannot overflow, which shows if a float is not finite.
-  };
 
   WEFT_DEVICE explicit run_total(const operator_fold<sum, plus>& /*fold*/) {}
 
-  WEFT_DEVICE WEFT_INLINE state open(Sum first) const {
-    state s{-0.0, 0};
-    add(s, first, 0);
-    return s;
-  }
-
-  WEFT_DEVICE WEFT_INLINE void add(state& s, Sum x, int /*k*/) const {
-    if constexpr (std::same_as<Sum, float>) {
-      s = {add_finite(s.finite, x), s.shrunk + x * (0.5F / longest_run)};
-    } else {
-      s.finite += x;
-    }
-  }
-
-  WEFT_DEVICE WEFT_INLINE sum close(const state& s, int /*count*/, index /*position*/) const {
-    return std::isfinite(s.shrunk) ? s.finite : s.shrunk;
-  }
+  WEFT_DEVICE WEFT_INLINE sum open(Sum first) const { return first; }
+  WEFT_DEVICE WEFT_INLINE void add(sum& s, Sum x, int /*k*/) const { s += x; }
+  WEFT_DEVICE WEFT_INLINE sum close(sum s, int /*count*/, index /*position*/) const { return s; }
 };
 
 /// Some neighbouring elements of a line.
@@ -84,7 +66,9 @@ struct stretch {
   bool is_totalled = true;
 
   /// A stretch that no other follows.
-  WEFT_DEVICE WEFT_INLINE static stretch last(const maybe<Carry>& start) { return {start, blank<Carry>(), *start, false}; }
+  WEFT_DEVICE WEFT_INLINE static stretch last(const maybe<Carry>& start) {
+    return {start, blank<Carry>(), *start, false};
+  }
 
   /// The scan's value where the stretch's own elements so far fold to `part`.
   WEFT_DEVICE WEFT_INLINE Carry at(const operator_fold<Carry, Op>& fold, const Carry& part) const {

@@ -120,8 +120,9 @@ class look_back {
   /// A place for each tile of each line, and one to count the blocks in.
   static index scratch_for(const line_plan& plan) { return plan.shape.rows * plan.pieces + 1; }
 
-  /// Queues the zeroing of that scratch memory. Each trip to the cache adds to a block's life, so the tree is chosen for
-  /// the line's threads to read four levels at once: with a thread for each node, or if they are few for each level.
+  /// Queues the zeroing of that scratch memory. Each trip to the cache adds to a block's life, so the tree is chosen
+  /// for the line's threads to read four levels at once: with a thread for each node, or if they are few for each
+  /// level.
   look_back(const call& owner, const line_plan& plan, posted<Sum>* memory)
       : board_(plan.piece_layout(memory)),
         tree_{std::clamp(plan.sharer_bits() - 2, 2, on_gpu ? 4 : 3)},
@@ -132,14 +133,12 @@ class look_back {
 
   /// Numbers the blocks as they start. A block waits only for lower numbers, which are therefore running or done.
   template <class Block>
-  WEFT_DEVICE WEFT_INLINE index take_turn(Block& block, index& shared_turn) const {
-    if (block.thread() == 0) shared_turn = static_cast<index>(block.atomic_add(turns_, 1));
-    block.sync();
-    return shared_turn;
+  WEFT_DEVICE WEFT_INLINE index take_turn(Block& block) const {
+    return static_cast<index>(block.atomic_add(turns_, 1));
   }
 
   /// Given the `total` of this thread's line in the block's tile, returns where that lies in the line, with no init.
-  /// Every thread must call it.
+  /// Every thread must call it, and it syncs them at least once.
   template <class Block, class Op>
   WEFT_DEVICE WEFT_INLINE stretch<Sum, Op> place_tile(Block& block, const line_plan& plan,
                                                       const operator_fold<Sum, Op>& fold, const assignment& work,
@@ -152,16 +151,18 @@ class look_back {
     const auto slot = [&](int run) -> Sum& { return exchange(0, (run << plan.line_bits) + place.line); };
     const auto posted_by = [&](int tile) { return &board_(work.first_line + place.line, tile); };
 
+    if (levels == 0) block.sync();
     stretch<Sum, Op> found{{}, total, total};
     WEFT_ROLLED
     for (int first = 0;;) {
       // If posting waited for the higher levels as well, each block would wait for the one before it.
       if (first == own_level && seated && place.run == 0) posted_by(own)->post(block, found.end);
       if (first == levels) return found;
-      const int end = min_of(first + (1 << (plan.sharer_bits() - reader_bits_)), first < own_level ? own_level : levels);
+      const int end =
+          min_of(first + (1 << (plan.sharer_bits() - reader_bits_)), first < own_level ? own_level : levels);
       block.sync();
+      const int which = place.run & ((1 << reader_bits_) - 1);
       if (const int level = first + (place.run >> reader_bits_); seated && level < end) {
-        const int which = place.run & ((1 << reader_bits_) - 1);
         const int siblings = tree_.earlier_siblings(own, level);
         if (which < siblings) {
           slot(place.run) = fold_posted(block, fold, posted_by(tree_.sibling(own, level, which)),
@@ -169,14 +170,19 @@ class look_back {
         }
       }
       block.sync();
+      if (reader_bits_ > 0) {
+        if (const int level = first + (place.run >> reader_bits_); seated && level < end && which == 0) {
+          Sum earlier = slot(place.run);
+          const int siblings = tree_.earlier_siblings(own, level);
+          for (int next = 1; next < siblings; ++next) earlier = fold.merge(earlier, slot(place.run + next));
+          slot(place.run) = earlier;
+        }
+        block.sync();
+      }
       WEFT_ROLLED
       for (int level = first; level < end && seated; ++level) {
-        const int readers = min_of(tree_.earlier_siblings(own, level), 1 << reader_bits_);
-        if (readers == 0) continue;
-        const int reader = (level - first) << reader_bits_;
-        Sum earlier = slot(reader);
-        WEFT_ROLLED
-        for (int next = 1; next < readers; ++next) earlier = fold.merge(earlier, slot(reader + next));
+        if (tree_.earlier_siblings(own, level) == 0) continue;
+        const Sum earlier = slot((level - first) << reader_bits_);
         found.start = found.start.has_value() ? fold.merge(earlier, *found.start) : earlier;
         found.end = fold.merge(earlier, found.end);
       }
@@ -187,7 +193,8 @@ class look_back {
  private:
   /// Waits for `count` sums that lie `step` apart, and folds them.
   template <class Block, class Fold>
-  WEFT_DEVICE WEFT_INLINE static Sum fold_posted(Block& block, const Fold& fold, posted<Sum>* next, index step, int count) {
+  WEFT_DEVICE WEFT_INLINE static Sum fold_posted(Block& block, const Fold& fold, posted<Sum>* next, index step,
+                                                 int count) {
     constexpr int batch = posted<Sum>::size == 1 ? 2 : 1;  // More reads in flight would spill registers.
     maybe<Sum> so_far;
     WEFT_ROLLED

@@ -24,6 +24,12 @@ using look_back_size =
 inline constexpr index blocks_ahead = on_gpu ? 64 : 2;
 }  // namespace scan_tuning
 
+template <class Carry>
+struct run_sums {
+  Carry total;
+  Carry through;
+};
+
 /// What both kernels do with a tile.
 template <class From, class Sum, class Out, class Op>
 struct tile_scan {
@@ -42,8 +48,7 @@ struct tile_scan {
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, Shared& s, const assignment& work, int done,
                                           const PlaceTile& place_tile) const {
     const seat place = plan.seat_of(block.thread());
-    const window part = plan.window_at(work, done);
-    stage(block, memory, part, plan.pad, s.staged.data());
+    stage(block, memory, plan.window_at(work, done), plan.pad, s.staged.data());
     const int length = plan.length_at(work, done);
     staged_run<Sum> run(plan, s.staged.data(), place, length);
 
@@ -53,12 +58,20 @@ struct tile_scan {
       const carry mine =
           place.run < runs ? run.template fold<long_batch<carry>>(block, run_total<Sum, Op>(fold)) : blank<carry>();
       const merged_runs<carry> merged = merge_runs<true>(block, plan, fold, mine, place, runs, s.exchange);
-      own = place_tile(merged.total).within(fold, merged.before, mine, merged.through);
+      if constexpr (running_sum<Sum, Op> && requires { s.parked; }) {
+        const auto parked = [&](int of_run) -> auto& { return s.parked[(of_run << plan.line_bits) + place.line]; };
+        parked(place.run) = {mine, merged.through};
+        const part_of_line whole = place_tile(merged.total);
+        const maybe<carry> before = place.run > 0 ? parked(place.run - 1).through : maybe<carry>{};
+        own = whole.within(fold, before, parked(place.run).total, parked(place.run).through);
+      } else {
+        own = place_tile(merged.total).within(fold, merged.before, mine, merged.through);
+      }
     }
     run.for_each_line(block, plan, place.line, work.lines, [&](int /*line*/) {
       scan_run<Sum>(fold, own, init.has_value(), [&](const auto& change) { run.update(block, change); });
     });
-    unstage(block, s.staged.data(), part, plan.pad, to);
+    unstage(block, s.staged.data(), plan.window_at(work, done), plan.pad, to);
   }
 };
 
@@ -95,15 +108,14 @@ template <class From, class Sum, class Out, class Op>
 struct look_back_scan_kernel {
   using carry = carry_t<Sum, Op>;
   using size = scan_tuning::look_back_size<Sum>;
-  /// Five tiles fit in shared memory, though ptxas spills less when it plans for six. Conversions, lazy views and wide
-  /// sums need more registers.
-  static constexpr int resident_blocks = !is_strided<From> || sizeof(Sum) > 8     ? 4
-                                         : std::same_as<From, strided<const Sum>> ? 5
-                                                                                  : 5;
+  /// Five tiles fit in shared memory. Lazy views and wide sums need more registers than that leaves.
+  static constexpr int resident_blocks = !is_strided<From> || sizeof(Sum) > 8 ? 4 : 5;
   struct shared {
     typename size::storage staged;
     tile<carry, 1, size::threads> exchange;
-    index turn;
+    assignment work;  ///< Read from here at each use. In registers it would spill, which costs a tenth of the speed.
+    assignment later;
+    slots<run_sums<carry>, running_sum<Sum, Op> ? size::threads : 1> parked;  ///< Likewise, while the block looks back.
   };
 
   tile_scan<From, Sum, Out, Op> scan;
@@ -111,20 +123,27 @@ struct look_back_scan_kernel {
 
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    const index number = earlier.take_turn(block, s.turn);
-    if (!scan.plan.across) send_for(block, number + scan_tuning::blocks_ahead);
-    const assignment work = scan.plan.assignment_of(number);
+    if (block.thread() < 32) {
+      index number = block.thread() == 0 ? earlier.take_turn(block) : 0;
+      number = block.shuffle(number, 0);
+      if (block.thread() < 2) {
+        (block.thread() == 0 ? s.work : s.later) =
+            scan.plan.assignment_of(number + block.thread() * scan_tuning::blocks_ahead);
+      }
+    }
+    block.sync();
+    if (!scan.plan.across) send_for(block, s.later);
+    const assignment& work = s.work;
     scan(block, s, work, 0, [&](const carry& total) {
       const auto tiles = earlier.place_tile(block, scan.plan, scan.fold, work, total, s.exchange);
       return stretch<carry, Op>::last(scan.init).within(scan.fold, tiles.start, total, tiles.end);
     });
   }
 
-  /// Brings into the cache the tile of block `number`, if there is one. It is a stretch of one line.
+  /// Brings into the cache the tile of a later block, if there is one. It is a stretch of one line.
   template <class Block>
-  WEFT_DEVICE WEFT_INLINE void send_for(Block& block, index number) const {
+  WEFT_DEVICE WEFT_INLINE void send_for(Block& block, const assignment& later) const {
     if constexpr (is_strided<From>) {
-      const assignment later = scan.plan.assignment_of(number);
       const int own = block.thread() * size::each;
       if (later.lines > 0 && own < later.length) block.prefetch(&scan.memory(later.first_line, later.begin + own));
     }
