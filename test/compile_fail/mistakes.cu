@@ -13,7 +13,14 @@
 #include "weft/algorithms/reduce.hpp"
 #include "weft/algorithms/top_k.hpp"
 #include "weft/algorithms/transform.hpp"
+#include "weft/views/generate.hpp"
 #include "weft/views/operators.hpp"
+
+// Thrust takes seconds to include.
+#if defined(LOOP_OVER_IOTA) || defined(LOOP_OVER_A_LAZY_VIEW) || defined(LOOP_OVER_A_CONTAINER) || \
+    defined(LAZY_ITERATOR_WITHOUT_NVCC)
+#include "weft/containers/iterators.hpp"
+#endif
 
 struct kernel {
   struct shared {
@@ -87,6 +94,18 @@ void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vec
   const weft::matrix_view borrowed(m * 2);
 #elif defined(BORROWED_TEMPORARY)
   const weft::vector_view<float> borrowed(weft::vector<float>(3));
+#elif defined(LOOP_OVER_IOTA)
+  for (auto i : weft::views::iota(3)) (void)i;
+#elif defined(LOOP_OVER_A_LAZY_VIEW)
+  for (float x : v * 2) (void)x;
+#elif defined(LOOP_OVER_A_CONTAINER)
+  for (float x : m) (void)x;
+#elif defined(LOOP_OVER_A_BORROWED_VIEW)
+  for (float x : weft::vector_view(v)) (void)x;
+#elif defined(LOOP_OVER_LINES)
+  for (auto row : weft::rows(m)) (void)row;
+#elif defined(LAZY_ITERATOR_WITHOUT_NVCC)
+  (void)*weft::begin(v * 2);
 #elif defined(POLICY_LAST)
   weft::copy(m, m, weft::custom);
 #elif defined(POLICY_AS_SEMIRING)

@@ -204,12 +204,4 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_variance_that_overflows_is_infinite, Policy, dis
   BOOST_TEST(weft::variance(Policy{}, weft::vector<float>{0, 1e20F}) == inf);
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(the_outputs_of_top_k_may_overlap, Policy, distinct_policies) {
-  const auto v =
-      weft::to_device(tabulate(1, scaled(40000, 400), [](index, index j) { return -j - (index{1} << 40); }).values);
-  weft::vector<index> both(2);
-  weft::top_k(Policy{}, v, both, both, 2);
-  CHECK_ELEMENTS(both, {0, 1});
-}
-
 }  // namespace

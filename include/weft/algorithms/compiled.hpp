@@ -60,7 +60,9 @@ using float_distances = oriented_access<product_access<strided<const float>, str
   WEFT_FOLD_AND_SCAN(X, std::int32_t, std::int64_t, plus) X(compiled_reduce<float, double, plus>) \
   X(compiled_reduce<std::int32_t, double, plus>) X(compiled_reduce<std::int64_t, double, plus>) \
   WEFT_VARIANCE_OF(X, float, float) WEFT_MEAN_OF(X, float) WEFT_MEAN_OF(X, double) \
-  X(softmax_job<strided<const float>, float, float>) X(softmax_job<strided<const double>, double, double>)
+  X(softmax_job<strided<const float>, float, float>) X(softmax_job<strided<const double>, double, double>) \
+  X(softmax_job<strided<const std::int64_t>, double, double>) \
+  X(softmax_job<strided<const std::uint64_t>, double, double>)
 
 #define WEFT_SORTS_OF(X, T) X(sort_job<strided<const T>, ascending>) X(rank_job<strided<const T>, ascending>)
 #define WEFT_COMPILED_SORTS(X) \

@@ -20,14 +20,13 @@ void copy_view(const char* name, const P& policy, const From& from, const To& to
 
 template <class View>
 struct include_weft_algorithms_copy_hpp {
-  template <class T>
-  static void evaluate(const View& from, T* to) {
+  template <class To>
+  static void evaluate(const View& from, const To& to) {
     if (from.size() == 0) return;
     synchronize();
     const side_stream stream("copy");
     const waiting_call waiting("copy", stream.get());
-    copy_view("copy", automatic.on(stream), from,
-              view<View::rank, strided<T>>({to, from.shape().cols, 1}, from.shape()));
+    copy_view("copy", automatic.on(stream), from, to);
     call::wait_for(stream.get(), "copy");
   }
 };

@@ -30,7 +30,7 @@ void multiply_views(const char* name, const P& policy, const A& a, const B& b, c
   const auto write = [&](const strided<out>& to) {
     run<P::choice>(owner, job{a.access(), columns, as_columns<B::rank>(to), shape, adds, ring});
   };
-  write_without_overlap<P::choice, Use>(owner, c, reads::anywhere, write, a, b);
+  write_without_overlap<P::choice, Use>(owner, c, reads::anywhere, write, a, b, ring);
 }
 
 }  // namespace detail

@@ -16,6 +16,7 @@ struct extremes {
     const auto find = [&]<class From>(const fold_input<From>& input, const strided<result>& to) {
       store_extreme<value> sink{{}, {}, {Greatest}};
       if constexpr (Position) {
+        require_room_for_positions<typename Out::value_type>(owner.name(), input.length());
         sink.positions = to;
       } else {
         sink.values = to;

@@ -18,10 +18,11 @@ template <choice Choice, class Sum, class X, class Out, class Init, class Op>
 void write_folds(call& owner, const X& x, const Out& out, const Init& init, const Op& op) {
   using fold_op = decltype(fold_operator<Sum>(op));
   const Sum start = initial_value<Sum, Op>(owner.name(), init);
-  write_reduction<Choice, Sum>(owner, x, out, of_nothing::is_defined, [&](const auto& input, const strided<Sum>& to) {
+  const auto write = [&](const auto& input, const strided<Sum>& to) {
     if (input.length() == 0) return copy_elements<Choice>(owner, constant_access<Sum>{start}, to, out.shape());
     run_reduce<Choice>(owner, input, store_total<Sum, fold_op>{to, start, {named(op)}});
-  });
+  };
+  write_reduction<Choice, Sum>(owner, x, out, of_nothing::is_defined, write, op);
 }
 
 }  // namespace detail

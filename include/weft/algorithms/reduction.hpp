@@ -50,9 +50,11 @@ auto to_fold_input(const X& x) {
 /// Whether a reduction has a result for no elements.
 enum class of_nothing { is_defined, is_an_error };
 
-/// Checks a reduction of `x` into the vector `out`, and calls `write(input, to)` with a strided T.
-template <choice Choice, class T, class X, class Out, class Write>
-void write_reduction(call& owner, const X& x, const Out& out, of_nothing empty, const Write& write) {
+/// Checks a reduction of `x` into the vector `out`, and calls `write(input, to)` with a strided T. `f` is the
+/// user's functor that this calls, if any.
+template <choice Choice, class T, class X, class Out, class Write, class... Functor>
+void write_reduction(call& owner, const X& x, const Out& out, of_nothing empty, const Write& write,
+                     const Functor&... f) {
   static_assert(Out::rank == 1, "weft: a reduction's output must be a vector; use views::row or views::col");
   const auto input = to_fold_input(x);
   require_same_shape(owner.name(), {"the result", vector_extent(input.results())}, {"the output", out.shape()});
@@ -61,7 +63,7 @@ void write_reduction(call& owner, const X& x, const Out& out, of_nothing empty, 
                       (is_lines<X> ? "; each line needs an element" : "; it needs an element"));
   }
   const auto write_to = [&](const strided<T>& to) { write(input, to); };
-  write_as<Choice, T>(owner, out, reads::anywhere, write_to, to_input(base_of(x)));
+  write_as<Choice, T>(owner, out, reads::anywhere, write_to, to_input(base_of(x)), f...);
 }
 
 /// The T that `write(owner, view)` gives: in a new vector for lines, and otherwise on the host.
@@ -73,7 +75,8 @@ auto reduced(const char* name, const P& policy, const X& x, const Write& write) 
   } else {
     const waiting_call waiting(name, policy.stream());
     const scratch<T> memory(owner, 1);
-    write(owner, view<1, strided<T>>({memory.data(), 1, 1}, vector_extent(1)));
+    write(owner,
+          view<1, strided<T>>({memory.data(), 1, 1}, vector_extent(1), keeper(range_of(memory.data(), sizeof(T)))));
     slots<T, 1> result;
     owner.fetch(&result, memory.data(), sizeof(T));
     return T(result[0]);

@@ -21,7 +21,7 @@ void write_scans(const char* name, const P& policy, const X& x, const Out& out, 
       return scan_job<From, Sum, written, fold_op>{from, to, shape, named(op), init};
     });
   };
-  write_lines<written>(name, policy, x, out, write);
+  write_lines<written>(name, policy, x, out, write, op);
 }
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/algorithms/line_by_line.hpp"
+#include "weft/core/softmax_parts.hpp"
 #include "weft/core/statistics.hpp"
 
 #if WEFT_COMPILES_KERNELS
@@ -23,7 +24,8 @@ void softmax(const P& policy, const X& x, Out&& out) {
   static_assert(real_number<element_t<X>> && floating<value_t<Out>>,
                 "weft: softmax needs real numbers, and an output of a floating type");
   using real = wider_t<fractional_t<element_t<X>>, computed_t<value_t<Out>>>;
-  using written = written_t<real, value_t<Out>>;
+  // For these integers only the compiled job will do, since run_at_width() would round them on the way to any other.
+  using written = std::conditional_t<subtracts_as_integer<element_t<X>, real>, real, written_t<real, value_t<Out>>>;
   const auto write = [&](call& owner, const auto& input, const strided<written>& to, extent shape) {
     run_at_width<P::choice, real>(owner, input, shape, [&]<class From>(const From& from) {
       return softmax_job<From, real, written>{from, to, shape};

@@ -28,19 +28,20 @@ void sort(const P& policy, X&& x, Comp comp = {}) {
   const auto write = [&]<class From>(call& owner, const From& from, const strided<value>& to, extent shape) {
     run<P::choice>(owner, sort_job<From, decltype(order.less)>{from, to, shape, order});
   };
-  write_lines<value>("sort", policy, x, to_output(base_of(x)), write);
+  write_lines<value>("sort", policy, x, to_output(base_of(x)), write, comp);
 }
 
 /// Writes to `out`, along each line, the positions that its elements would have come from had it been sorted.
-/// Throws shape_error unless the shapes match.
+/// Throws shape_error unless the shapes match, and value_error if the type of `out` cannot hold every position.
 template <policy P, lines_or_operand X, operand Out, detail::parameter Comp = std::less<>>
 void argsort(const P& policy, const X& x, Out&& out, Comp comp = {}) {
   using namespace detail;
   const auto order = ordering_for<element_t<X>>(comp);
   const auto write = [&]<class From>(call& owner, const From& from, const strided<index>& to, extent shape) {
+    require_room_for_positions<value_t<Out>>("argsort", shape.cols);
     run<P::choice>(owner, rank_job<From, decltype(order.less)>{from, {}, to, shape, shape.cols, order});
   };
-  write_lines<index>("argsort", policy, x, to_output(out), write);
+  write_lines<index>("argsort", policy, x, to_output(out), write, comp);
 }
 
 /// Returns the positions: a vector for a vector, and a matrix for lines.

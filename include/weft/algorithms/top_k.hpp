@@ -36,7 +36,8 @@ void top_k(...) = delete;
 
 /// Writes the first `k` elements that a stable sort by `comp` would give each line, by default the largest, and their
 /// positions. Each output has a row of `k` for each line, and may overlap `x`.
-/// Throws value_error if `k` is negative or more than a line has, and shape_error for an output of another shape.
+/// Throws value_error if `k` is negative or more than a line has, if the outputs share an element, or if the type of
+/// `indices` cannot hold every position; and shape_error for an output of another shape.
 template <policy P, lines_or_operand X, operand Values, operand Indices, detail::parameter Comp = std::greater<>>
 void top_k(const P& policy, const X& x, Values&& values, Indices&& indices, index k, Comp comp = {}) {
   using namespace detail;
@@ -51,15 +52,17 @@ void top_k(const P& policy, const X& x, Values&& values, Indices&& indices, inde
   const extent shape = top_k_extent(x, k);
   require_same_shape("top_k", {"the result", shape}, {"values", values_out.shape()});
   require_same_shape("top_k", {"the result", shape}, {"indices", indices_out.shape()});
+  require_separate_outputs("top_k", values_out, indices_out);
+  if (shape.size() > 0) require_room_for_positions<value_t<Indices>>("top_k", input.shape().cols);
 
   using job = rank_job<decltype(input.access()), decltype(order.less)>;
   const auto write_both = [&](const strided<value>& to_values) {
     const auto write = [&](const strided<index>& to_indices) {
       run<P::choice>(owner, job{input.access(), to_values, to_indices, input.shape(), k, order});
     };
-    write_as<P::choice, index>(owner, indices_out, reads::anywhere, write, input.view, values_out);
+    write_as<P::choice, index>(owner, indices_out, reads::anywhere, write, input.view, comp);
   };
-  write_as<P::choice, value>(owner, values_out, reads::anywhere, write_both, input.view);
+  write_as<P::choice, value>(owner, values_out, reads::anywhere, write_both, input.view, comp);
 }
 
 /// Returns the elements and their positions.

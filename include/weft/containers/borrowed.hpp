@@ -7,6 +7,7 @@
 #include "weft/containers/storage.hpp"
 #include "weft/core/bounds.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/core/functor_memory.hpp"
 #include "weft/core/region.hpp"
 
 namespace weft {
@@ -23,7 +24,7 @@ concept lends = device_operand<X> && rank_of<X> == Rank && is_strided<typename v
 template <class X>
 auto lent(const char* call, X& x) {
   if constexpr (!std::is_lvalue_reference_v<X> && requires { x.owner(); }) {
-    if (x.owner().use_count() == 1) {
+    if (x.owner().is_last()) {
       throw value_error(std::string(call) +
                         ": this view holds a temporary that is about to go; keep it in an auto variable");
     }
@@ -54,6 +55,18 @@ strided<T> borrow(const char* call, T* data, extent shape, index row_stride, ind
     return (count == 1 || shape.size() == 0) && max_of(stride, -stride) > beyond_memory ? 0 : stride;
   };
   return {data, tamed(row_stride, shape.rows), tamed(col_stride, shape.cols)};
+}
+
+/// Strided memory behind a mark, by which a search of a functor's bytes finds it.
+template <class T>
+struct marked_memory {
+  marked_span marked;
+  strided<T> access{nullptr, 0, 1};
+};
+
+template <class T>
+marked_memory<T> with_mark(const strided<T>& access, extent shape) {
+  return {{.span = span_of(access.memory(shape))}, access};
 }
 
 // The errors of deleted constructors show these names.
@@ -105,13 +118,15 @@ class vector_view {
 
   vector_view() = default;
   vector_view(T* data, index size, index stride = 1)
-      : access_(detail::borrow("vector_view", data, detail::vector_extent(size), 0, stride)), size_(size) {}
+      : memory_(detail::with_mark(detail::borrow("vector_view", data, detail::vector_extent(size), 0, stride),
+                                  detail::vector_extent(size))),
+        size_(size) {}
 
   template <detail::lends<T, 1> X>
     requires(!std::is_same_v<std::remove_cvref_t<X>, vector_view>)
   vector_view(X&& x) {  // NOLINT(bugprone-forwarding-reference-overload)
     const auto v = detail::lent<X>("vector_view", x);
-    access_ = {v.data(), v.access().row_stride, v.access().col_stride};
+    memory_ = detail::with_mark<T>({v.data(), v.access().row_stride, v.access().col_stride}, v.shape());
     size_ = v.size();
   }
 
@@ -119,21 +134,27 @@ class vector_view {
   template <class X, class Advice = decltype(detail::refusal_to_lend<X, T, 1>())>
   explicit vector_view(X&&) = delete;  // NOLINT(bugprone-forwarding-reference-overload)
 
+  // Assigning to a temporary would do nothing: weft::copy writes elements.
+  vector_view(const vector_view&) = default;
+  vector_view& operator=(const vector_view&) & = default;
+
   WEFT_HOST_DEVICE index size() const { return size_; }
-  WEFT_HOST_DEVICE index stride() const { return access_.col_stride; }
-  WEFT_HOST_DEVICE T* data() const { return access_.data; }
+  WEFT_HOST_DEVICE index stride() const { return memory_.access.col_stride; }
+  WEFT_HOST_DEVICE T* data() const { return memory_.access.data; }
 
   /// An element, for use inside a kernel.
   WEFT_HOST_DEVICE T& operator[](index i) const {
     detail::require_kernel_code<T>();
     WEFT_CHECK_INDEX("vector_view", i, size_);
-    return access_(0, i);
+    return memory_.access(0, i);
   }
 
-  view<1, detail::strided<T>> as_view() const { return {access_, detail::vector_extent(size_)}; }
+  WEFT_REFUSE_HOST_LOOPS;
+
+  view<1, detail::strided<T>> as_view() const { return {memory_.access, detail::vector_extent(size_)}; }
 
  private:
-  detail::strided<T> access_{nullptr, 0, 1};
+  detail::marked_memory<T> memory_;
   index size_ = 0;
 };
 
@@ -147,13 +168,16 @@ class matrix_view {
   matrix_view() = default;
   matrix_view(T* data, index rows, index cols) : matrix_view(data, rows, cols, cols, 1) {}
   matrix_view(T* data, index rows, index cols, index row_stride, index col_stride = 1)
-      : access_(detail::borrow("matrix_view", data, {rows, cols}, row_stride, col_stride)), rows_(rows), cols_(cols) {}
+      : memory_(
+            detail::with_mark(detail::borrow("matrix_view", data, {rows, cols}, row_stride, col_stride), {rows, cols})),
+        rows_(rows),
+        cols_(cols) {}
 
   template <detail::lends<T, 2> X>
     requires(!std::is_same_v<std::remove_cvref_t<X>, matrix_view>)
   matrix_view(X&& x) {  // NOLINT(bugprone-forwarding-reference-overload)
     const auto v = detail::lent<X>("matrix_view", x);
-    access_ = {v.data(), v.access().row_stride, v.access().col_stride};
+    memory_ = detail::with_mark<T>({v.data(), v.access().row_stride, v.access().col_stride}, v.shape());
     rows_ = v.rows();
     cols_ = v.cols();
   }
@@ -161,25 +185,31 @@ class matrix_view {
   template <class X, class Advice = decltype(detail::refusal_to_lend<X, T, 2>())>
   explicit matrix_view(X&&) = delete;  // NOLINT(bugprone-forwarding-reference-overload)
 
+  // Assigning to a temporary would do nothing: weft::copy writes elements.
+  matrix_view(const matrix_view&) = default;
+  matrix_view& operator=(const matrix_view&) & = default;
+
   WEFT_HOST_DEVICE index rows() const { return rows_; }
   WEFT_HOST_DEVICE index cols() const { return cols_; }
   WEFT_HOST_DEVICE index size() const { return rows_ * cols_; }
-  WEFT_HOST_DEVICE index row_stride() const { return access_.row_stride; }
-  WEFT_HOST_DEVICE index col_stride() const { return access_.col_stride; }
-  WEFT_HOST_DEVICE T* data() const { return access_.data; }
+  WEFT_HOST_DEVICE index row_stride() const { return memory_.access.row_stride; }
+  WEFT_HOST_DEVICE index col_stride() const { return memory_.access.col_stride; }
+  WEFT_HOST_DEVICE T* data() const { return memory_.access.data; }
 
   /// An element, for use inside a kernel.
   WEFT_HOST_DEVICE T& operator()(index row, index col) const {
     detail::require_kernel_code<T>();
     WEFT_CHECK_INDEX("matrix_view row", row, rows_);
     WEFT_CHECK_INDEX("matrix_view column", col, cols_);
-    return access_(row, col);
+    return memory_.access(row, col);
   }
 
-  view<2, detail::strided<T>> as_view() const { return {access_, {rows_, cols_}}; }
+  WEFT_REFUSE_HOST_LOOPS;
+
+  view<2, detail::strided<T>> as_view() const { return {memory_.access, {rows_, cols_}}; }
 
  private:
-  detail::strided<T> access_{nullptr, 0, 1};
+  detail::marked_memory<T> memory_;
   index rows_ = 0;
   index cols_ = 0;
 };

@@ -49,7 +49,7 @@ template <class T>
   const auto host = detail::read_file(
       path, {.type = detail::number_type_of<T>(), .absent = &absent, .device_capacity = detail::memory_capacity()});
   matrix<T> result(host.rows, host.cols, uninitialized);
-  detail::upload(result.data(), host.elements.get(), static_cast<std::size_t>(result.size()) * sizeof(T));
+  detail::upload(detail::memory_of(result), host.elements.get(), static_cast<std::size_t>(result.size()) * sizeof(T));
   return result;
 }
 

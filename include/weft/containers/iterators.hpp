@@ -7,6 +7,7 @@
 #include <thrust/iterator/transform_iterator.h>
 
 #include "weft/containers/storage.hpp"
+#include "weft/core/errors.hpp"
 
 namespace weft {
 namespace detail {
@@ -28,7 +29,15 @@ template <class X>
 struct nth_element {
   flattened_access<X> x;
 
-  WEFT_DEVICE reference_t<X> operator()(index n) const { return x(0, n); }
+  // Thrust compiles this for the host even where only kernels call it, so under nvcc a host call is found as it runs.
+  WEFT_HOST_DEVICE reference_t<X> operator()([[maybe_unused]] index n) const {
+    static_assert(WEFT_COMPILES_KERNELS || never<X>, "weft: only kernels can read a lazy view; use weft::to_host");
+#if defined(WEFT_BACKEND_CUDA) && !defined(__CUDA_ARCH__)
+    throw value_error("begin: only kernels can read a lazy view; use weft::to_host");
+#else
+    return x(0, n);
+#endif
+  }
 };
 
 }  // namespace detail
@@ -37,6 +46,7 @@ struct nth_element {
 template <detail::device_operand X>
 auto begin(X&& x) {
   const auto v = detail::to_view(x);
+  v.owner().lend();
   const thrust::counting_iterator<index, thrust::device_system_tag> count(0);
   if constexpr (detail::container<X> || detail::thrust_vector<X>) {
     return thrust::device_pointer_cast(v.data());

@@ -45,6 +45,8 @@ class matrix : public detail::storage<T, 2> {
   index rows() const { return this->shape().rows; }
   index cols() const { return this->shape().cols; }
 
+  friend void swap(matrix& a, matrix& b) noexcept { a.exchange_with(b); }
+
  private:
   static detail::extent extent_of_list(row_list rows) {
     const auto length = [](const auto& row) { return detail::vector_extent(static_cast<index>(row.size())); };

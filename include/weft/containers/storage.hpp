@@ -23,8 +23,8 @@ namespace detail {
 template <class View>
 struct include_weft_algorithms_copy_hpp;
 
-template <class T, class View>
-void evaluate(const View& from, T* to) {
+template <class View, class To>
+void evaluate(const View& from, const To& to) {
   include_weft_algorithms_copy_hpp<View>::evaluate(from, to);
 }
 
@@ -38,39 +38,63 @@ class storage {
 
   index size() const { return shape_.size(); }
   bool empty() const { return size() == 0; }
-  T* data() { return static_cast<T*>(memory_.get()); }
-  const T* data() const { return static_cast<const T*>(memory_.get()); }
+  T* data() {
+    owner_.lend();
+    return data_;
+  }
+  const T* data() const {
+    owner_.lend();
+    return data_;
+  }
 
-  view<Rank, strided<T>> as_view() & { return {{data(), shape_.cols, 1}, shape_, memory_}; }
-  view<Rank, strided<const T>> as_view() const& { return {{data(), shape_.cols, 1}, shape_, memory_}; }
+  WEFT_REFUSE_HOST_LOOPS;
+
+  view<Rank, strided<T>> as_view() & { return {{data_, shape_.cols, 1}, shape_, owner_}; }
+  view<Rank, strided<const T>> as_view() const& { return {{data_, shape_.cols, 1}, shape_, owner_}; }
   view<Rank, strided<T>> as_view() && {
     storage taken(std::move(*this));
-    return taken.as_view();
+    return {{taken.data_, taken.shape_.cols, 1}, taken.shape_, std::move(taken.owner_)};
   }
-  // A const temporary cannot give up its share. One that is counted apart still shows the view as the only owner.
-  view<Rank, strided<const T>> as_view() const&& {
-    return {{data(), shape_.cols, 1}, shape_, std::make_shared<keeper>(memory_)};
-  }
+  view<Rank, strided<const T>> as_view() const&& { return {{data_, shape_.cols, 1}, shape_, owner_.successor()}; }
 
  protected:
   storage() = default;
-  explicit storage(extent shape) : shape_(require_possible(name, shape, sizeof(T))), memory_(allocate(name, bytes())) {}
-  storage(const storage& other) : storage(other.shape_) { duplicate(data(), other.data(), bytes()); }
-  storage(storage&& other) noexcept : shape_(std::exchange(other.shape_, nothing)), memory_(std::move(other.memory_)) {}
+  explicit storage(extent shape) : shape_(require_possible(name, shape, sizeof(T))) {
+    std::shared_ptr<void> memory = allocate(name, bytes());
+    data_ = static_cast<T*>(memory.get());
+    owner_ = keeper(std::move(memory), range_of(data_, bytes()));
+  }
+  storage(const storage& other) : storage(other.shape_) { duplicate(data_, other.data_, bytes()); }
+  storage(storage&& other) noexcept { exchange_with(other); }
   ~storage() = default;
 
   storage& operator=(const storage& other) {
     if (this == &other) return *this;
     if (shape_ != other.shape_) return *this = storage(other);
-    duplicate(data(), other.data(), bytes());
+    duplicate(data_, other.data_, bytes());
     return *this;
   }
 
-  storage& operator=(storage&& other) noexcept {
+  /// Takes the memory of `other`, unless that would leave behind a view or pointer that should see the new elements.
+  /// Either way `other` is left empty, so swaps, rotations and sorts of containers copy no elements.
+  storage& operator=(storage&& other) {  // NOLINT(performance-noexcept-move-constructor): the copy can fail.
+    if (this == &other) return *this;
+    const bool in_place = shape_ == other.shape_ && owner_.is_watched();
+    if (in_place) duplicate(data_, other.data_, bytes());
     storage taken(std::move(other));
-    std::swap(shape_, taken.shape_);
-    memory_.swap(taken.memory_);
+    if (in_place) {
+      moved_in_ = taken.owner_.is_lent() ? std::move(taken.owner_) : keeper();
+    } else {
+      exchange_with(taken);
+    }
     return *this;
+  }
+
+  void exchange_with(storage& other) noexcept {
+    std::swap(shape_, other.shape_);
+    std::swap(data_, other.data_);
+    std::swap(owner_, other.owner_);
+    std::swap(moved_in_, other.moved_in_);
   }
 
   /// Takes the shape and elements of `x`. The memory stays where it is unless the shape changes.
@@ -78,15 +102,15 @@ class storage {
   void assign(const X& x) {
     static_assert(rank_of<X> == Rank, "weft: the ranks differ; use views::flatten or as_matrix");
     const auto from = to_input(x);
-    if (from.shape() == shape_) return evaluate(from, data());
+    if (from.shape() == shape_) return evaluate(from, as_view());
     storage fresh(from.shape());
-    evaluate(from, fresh.data());
-    *this = std::move(fresh);
+    evaluate(from, fresh.as_view());
+    exchange_with(fresh);
   }
 
-  void set_to_zero() { clear(data(), bytes()); }
-  void set_to(const T& value) { repeat_value(data(), static_cast<std::size_t>(size()), &value, sizeof(T)); }
-  void set_from_host(const T* values) { upload(data(), values, bytes()); }
+  void set_to_zero() { clear(data_, bytes()); }
+  void set_to(const T& value) { repeat_value(data_, static_cast<std::size_t>(size()), &value, sizeof(T)); }
+  void set_from_host(const T* values) { upload(data_, values, bytes()); }
   extent shape() const { return shape_; }
 
  private:
@@ -96,8 +120,17 @@ class storage {
   std::size_t bytes() const { return static_cast<std::size_t>(size()) * sizeof(T); }
 
   extent shape_ = nothing;
-  std::shared_ptr<void> memory_;
+  T* data_ = nullptr;
+  keeper owner_;
+  keeper
+      moved_in_;  ///< Lent memory that the last move copied from. A pointer does not dangle when its container moves.
 };
+
+/// A container's memory, for a use that keeps no pointer and so need not count as lending it.
+template <class T, int Rank>
+T* memory_of(storage<T, Rank>& container) {
+  return container.as_view().access().data;
+}
 
 template <class T, int Rank>
 void derives_from_storage(const storage<T, Rank>&);

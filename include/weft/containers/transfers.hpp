@@ -25,7 +25,7 @@ auto upload_range(Range& range, const Make& make) {
   if constexpr (std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range>) {
     const auto count = static_cast<std::size_t>(std::ranges::size(range));
     auto result = make(static_cast<index>(count));
-    upload(result.data(), std::ranges::data(range), count * sizeof(T));
+    upload(memory_of(result), std::ranges::data(range), count * sizeof(T));
     return result;
   } else {
     struct boxed {  // std::vector<bool> is not contiguous.
@@ -36,7 +36,7 @@ auto upload_range(Range& range, const Make& make) {
     // NOLINTNEXTLINE(performance-inefficient-vector-operation): a range may not know its size.
     for (auto&& value : range) values.push_back({value});
     auto result = make(static_cast<index>(values.size()));
-    upload(result.data(), values.data(), values.size() * sizeof(T));
+    upload(memory_of(result), values.data(), values.size() * sizeof(T));
     return result;
   }
 }
@@ -49,13 +49,13 @@ void download_elements(const X& x, value_t<X>* host) {
   const auto bytes = static_cast<std::size_t>(from.size()) * sizeof(T);
   if constexpr (is_strided<input_access_t<X>>) {
     if (container<X> || (from.access().col_stride == 1 && is_flat(from.access(), from.shape()))) {
-      return download(host, from.data(), bytes);
+      return download(host, from.access().data, bytes);
     }
   }
   if constexpr (!container<X> && !thrust_vector<X>) {
     auto dense = make_result<T, rank_of<X>>(from.shape());
-    evaluate(from, dense.data());
-    download(host, dense.data(), bytes);
+    evaluate(from, dense.as_view());
+    download(host, memory_of(dense), bytes);
   }
 }
 

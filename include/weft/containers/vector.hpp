@@ -32,6 +32,8 @@ class vector : public detail::storage<T, 1> {
     this->assign(x);
     return *this;
   }
+
+  friend void swap(vector& a, vector& b) noexcept { a.exchange_with(b); }
 };
 
 template <operand X>

@@ -2,6 +2,7 @@
 //
 // An accessor has a `value_type`, a device `operator()(row, col)`, and a host `walk(shape, placement, visit)`, which
 // shows `visit` each piece of memory that it reads. Overlap and the direction to read in both follow from that walk.
+// An accessor that holds a user's functor shows that too, with show_functor().
 #pragma once
 
 #include <cstddef>
@@ -29,6 +30,12 @@ struct placement {
   constexpr placement moved() const { return {false, flipped}; }
   constexpr placement transposed() const { return {false, !flipped}; }
 };
+
+/// Shows a functor to a visitor that wants to know of memory that the functor may read.
+template <class F, class Visit>
+void show_functor([[maybe_unused]] const F& f, [[maybe_unused]] Visit& visit) {
+  if constexpr (requires { visit.functor(f); }) visit.functor(f);
+}
 
 /// Memory at regular strides: what containers and borrowed views are read through.
 template <class T>
@@ -89,7 +96,9 @@ struct constant_access {
   WEFT_DEVICE WEFT_INLINE T operator()(index /*row*/, index /*col*/) const { return value; }
 
   template <class Visit>
-  void walk(extent /*shape*/, placement /*where*/, Visit& /*visit*/) const {}
+  void walk(extent /*shape*/, placement /*where*/, Visit& visit) const {
+    show_functor(value, visit);  // A struct's operators may read through its pointers.
+  }
 };
 
 /// X with rows and columns exchanged.

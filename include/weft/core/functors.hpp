@@ -48,15 +48,46 @@ WEFT_WRAPPING_FUNCTOR(minus, -);
 WEFT_WRAPPING_FUNCTOR(multiplies, *);
 #undef WEFT_WRAPPING_FUNCTOR
 
+// Integer division has no undefined case: by 0 it gives 0, and the lowest value over -1 wraps.
 struct divides {
   template <class A, class B>
   WEFT_DEVICE constexpr auto operator()(const A& a, const B& b) const {
     using result = decltype(beside<B>(a) / beside<A>(b));
-    if constexpr (std::is_arithmetic_v<result> && real_number<A> && real_number<B>) {
+    if constexpr (both_integers<A, B>) {
+      const auto x = static_cast<result>(a);
+      const auto y = static_cast<result>(b);
+      if constexpr (std::is_signed_v<result>) {
+        if (y == -1) return minus{}(result{0}, x);
+      }
+      return y == 0 ? result{0} : x / y;
+    } else if constexpr (std::is_arithmetic_v<result> && real_number<A> && real_number<B>) {
       return static_cast<result>(a) / static_cast<result>(b);
     } else {
       return a / b;
     }
+  }
+};
+
+struct modulus {
+  template <class A, class B>
+  WEFT_DEVICE constexpr auto operator()(const A& a, const B& b) const {
+    if constexpr (both_integers<A, B>) {
+      using result = decltype(a % b);
+      const auto y = static_cast<result>(b);
+      const bool undefined = y == 0 || (std::is_signed_v<result> && y == static_cast<result>(-1));
+      return undefined ? result{0} : static_cast<result>(a) % y;
+    } else {
+      return a % b;
+    }
+  }
+};
+
+/// Op as a twin that is fixed to T computes it: the operands and the result are converted to T.
+template <class Op, class T>
+struct fixed_to {
+  template <class A, class B>
+  WEFT_DEVICE T operator()(const A& a, const B& b) const {
+    return convert<T>(Op{}(convert<T>(a), convert<T>(b)));
   }
 };
 
@@ -120,10 +151,14 @@ struct twin_of {
 WEFT_TWIN(std::plus, plus);
 WEFT_TWIN(std::minus, minus);
 WEFT_TWIN(std::multiplies, multiplies);
+WEFT_TWIN(std::divides, divides);
+WEFT_TWIN(std::modulus, modulus);
 WEFT_TWIN(std::negate, negate);
 WEFT_TWIN(::cuda::std::plus, plus);
 WEFT_TWIN(::cuda::std::minus, minus);
 WEFT_TWIN(::cuda::std::multiplies, multiplies);
+WEFT_TWIN(::cuda::std::divides, divides);
+WEFT_TWIN(::cuda::std::modulus, modulus);
 WEFT_TWIN(::cuda::std::negate, negate);
 WEFT_TWIN(::cuda::minimum, minimum);
 WEFT_TWIN(::cuda::maximum, maximum);
@@ -139,7 +174,8 @@ constexpr auto named(const F& f) {
   }
 }
 
-/// Weft's own functor for `f` where it gives the same type on these arguments; otherwise `f`.
+/// Weft's own functor for `f` where it gives the same type on these arguments; otherwise `f`, with any integer
+/// division made safe.
 template <class... Args, class F>
 constexpr auto named_for(const F& f) {
   using fixed = typename twin_of<F>::argument;
@@ -147,6 +183,8 @@ constexpr auto named_for(const F& f) {
                 (sizeof(std::conditional_t<std::is_void_v<fixed>, int, fixed>) >= sizeof(int) &&
                  (std::same_as<fixed, Args> && ...))) {
     return named(f);
+  } else if constexpr (std::integral<fixed> && one_of<typename twin_of<F>::type, divides, modulus>) {
+    return fixed_to<typename twin_of<F>::type, fixed>{};
   } else {
     return f;
   }

@@ -49,11 +49,12 @@ concept operand = detail::device_operand<X> || detail::host_range<X>;
 namespace detail {
 
 template <thrust_vector V>
-auto borrow_thrust_vector(V& v, keeper keep) {
+auto borrow_thrust_vector(V& v, std::shared_ptr<const void> owner) {
   using element = std::remove_pointer_t<decltype(v.data().get())>;
   const auto size = static_cast<index>(v.size());
   if (size > 0) require_reachable("a Thrust vector", v.data().get());
-  return view<1, strided<element>>({v.data().get(), size, 1}, vector_extent(size), std::move(keep));
+  return view<1, strided<element>>({v.data().get(), size, 1}, vector_extent(size),
+                                   {std::move(owner), range_of(v.data().get(), v.size() * sizeof(element))});
 }
 
 /// `x` as a view, which takes over `x` if it is a temporary container.

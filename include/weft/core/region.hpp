@@ -13,8 +13,16 @@ struct address_range {
   std::uintptr_t end;
 };
 
-/// From the lowest byte of a region that is not empty to just past its highest.
+inline address_range range_of(const void* memory, std::size_t bytes) {
+  const auto first = reinterpret_cast<std::uintptr_t>(memory);
+  return {first, first + bytes};
+}
+
+inline bool meet(address_range x, address_range y) { return x.first < y.end && y.first < x.end; }
+
+/// From the lowest byte of a region to just past its highest. One with no memory has an empty span at 0.
 inline address_range span_of(const region& r) {
+  if (r.origin == nullptr || r.shape.size() == 0) return {};
   const index down = (r.shape.rows - 1) * r.row_step;
   const index across = (r.shape.cols - 1) * r.col_step;
   const auto origin = reinterpret_cast<std::uintptr_t>(r.origin);
@@ -23,12 +31,7 @@ inline address_range span_of(const region& r) {
 }
 
 /// False only if the two regions share no byte. Regions that interleave count as meeting.
-inline bool may_meet(const region& a, const region& b) {
-  if (a.origin == nullptr || b.origin == nullptr || a.shape.size() == 0 || b.shape.size() == 0) return false;
-  const address_range x = span_of(a);
-  const address_range y = span_of(b);
-  return x.first < y.end && y.first < x.end;
-}
+inline bool may_meet(const region& a, const region& b) { return meet(span_of(a), span_of(b)); }
 
 /// Whether two regions of one shape hold each element at the same address.
 inline bool coincide(const region& a, const region& b) {
@@ -38,6 +41,9 @@ inline bool coincide(const region& a, const region& b) {
 
 /// Throws value_error if two elements of an output have one address, so that writes to them would race.
 void require_distinct_elements(const char* call, const region& output);
+
+/// Throws value_error if two outputs share a byte. They may interleave.
+void require_separate(const char* call, const region& a, const region& b);
 
 /// Borrowed memory, with strides in elements.
 struct borrowed {

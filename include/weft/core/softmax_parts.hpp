@@ -21,21 +21,38 @@ WEFT_DEVICE WEFT_INLINE Real exponential_term(Real x) {
   return std::exp(x);
 }
 
+/// Whether neighbouring values of T can round to one Real, and so must be subtracted before they are converted.
+template <class T, class Real>
+concept subtracts_as_integer = std::integral<T> && sizeof(T) == 8 && std::same_as<Real, double>;
+
+/// What a line's greatest element is held in.
+template <class T, class Real>
+using top_t = std::conditional_t<subtracts_as_integer<T, Real>, T, Real>;
+
+template <class Real, class Top>
+WEFT_DEVICE WEFT_INLINE Real exponent_between(Top x, Top y) {
+  if constexpr (std::integral<Top>) {
+    return real_difference(x, y);
+  } else {
+    return x - y;
+  }
+}
+
 /// A line's greatest element, and the sum of the exponentials of the elements less that one.
-template <class Real>
+template <class Real, class Top>
 struct alignas(2 * sizeof(Real)) exponential_sum {
-  Real top;
+  Top top;
   Real total;
 };
 
-template <class Real>
+template <class Real, class Top>
 struct softmax_fold {
-  using sum = exponential_sum<Real>;
+  using sum = exponential_sum<Real, Top>;
   static constexpr bool commutes = true;
 
   template <class T>
   WEFT_DEVICE WEFT_INLINE sum open(const T& first) const {
-    return {convert<Real>(first), 1};
+    return {convert<Top>(first), 1};
   }
 
   template <class T>
@@ -47,28 +64,28 @@ struct softmax_fold {
 
   WEFT_DEVICE WEFT_INLINE sum merge(const sum& x, const sum& y) const {
     // The difference of two equal infinities would be NaN.
-    const Real ratio = exponential_term(x.top == y.top ? 0 : -std::abs(x.top - y.top));
+    const Real ratio = exponential_term(x.top == y.top ? 0 : -std::abs(exponent_between<Real>(x.top, y.top)));
     return x.top < y.top ? sum{y.top, x.total * ratio + y.total} : sum{x.top, y.total * ratio + x.total};
   }
 };
 
 /// Writes each line's greatest element, and the factor for its exponentials: NaN unless that element is finite.
-template <class Real>
+template <class Real, class Top>
 struct store_scale {
-  Real* tops;
+  Top* tops;
   Real* factors;
 
-  WEFT_DEVICE WEFT_INLINE void operator()(index line, const exponential_sum<Real>& s) const {
+  WEFT_DEVICE WEFT_INLINE void operator()(index line, const exponential_sum<Real, Top>& s) const {
     tops[line] = s.top;
-    factors[line] = s.top * 0 + 1 / s.total;
+    factors[line] = convert<Real>(s.top) * 0 + 1 / s.total;
   }
 };
 
 template <class Real>
 struct scaled_exponential {
-  template <class T>
-  WEFT_DEVICE WEFT_INLINE Real operator()(const T& x, Real top, Real factor) const {
-    return exponential(convert<Real>(x) - top) * factor;
+  template <class T, class Top>
+  WEFT_DEVICE WEFT_INLINE Real operator()(const T& x, Top top, Real factor) const {
+    return exponential(exponent_between<Real>(convert<Top>(x), top)) * factor;
   }
 };
 

@@ -1,28 +1,13 @@
 // The one class behind every lazy view.
 #pragma once
 
-#include <memory>
 #include <utility>
 
 #include "weft/core/access.hpp"
+#include "weft/core/host_loops.hpp"
+#include "weft/core/keeper.hpp"
 
 namespace weft {
-namespace detail {
-
-/// Keeps the containers behind a view alive.
-using keeper = std::shared_ptr<const void>;
-
-inline keeper share(keeper only) { return only; }
-
-template <class... Rest>
-keeper share(keeper first, keeper second, Rest... rest) {
-  if (first && second && first != second) {
-    return share(std::make_shared<std::pair<keeper, keeper>>(std::move(first), std::move(second)), std::move(rest)...);
-  }
-  return share(first ? std::move(first) : std::move(second), std::move(rest)...);
-}
-
-}  // namespace detail
 
 /// A vector (rank 1) or matrix (rank 2) whose elements are read through `Access` by the algorithm that is given it.
 /// It shares ownership of the containers that it reads, and is cheap to copy.
@@ -59,8 +44,11 @@ class view {
   auto* data() const
     requires detail::is_strided<Access>
   {
+    owner_.lend();
     return access_.data;
   }
+
+  WEFT_REFUSE_HOST_LOOPS;
 
   // What algorithms and other views are built from.
   const Access& access() const { return access_; }
@@ -69,6 +57,7 @@ class view {
   view as_view() const& { return *this; }
   // A temporary hands its share on, so that a borrower can tell when the outermost view is the only owner.
   view as_view() && { return {access_, shape_, std::move(owner_)}; }
+  view as_view() const&& { return {access_, shape_, owner_.successor()}; }
 
  private:
   Access access_;

@@ -69,8 +69,10 @@ bool try_softmax(call& owner, const softmax_job<From, Real, Out>& job, across_by
 
 template <class From, class Real, class Out>
 void run_custom(call& owner, const softmax_job<From, Real, Out>& job) {
-  if (try_softmax<usual_size<Real>>(owner, job, {on_gpu ? 128 : 32})) return;
-  if (try_softmax<large_size<Real>>(owner, job, {32})) return;
+  if constexpr (!subtracts_as_integer<typename From::value_type, Real>) {  // The kernel converts as it reads.
+    if (try_softmax<usual_size<Real>>(owner, job, {on_gpu ? 128 : 32})) return;
+    if (try_softmax<large_size<Real>>(owner, job, {32})) return;
+  }
   softmax_in_two_passes(owner, job, [&](const auto& pass) { run_custom(owner, pass); });
 }
 

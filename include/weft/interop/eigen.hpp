@@ -61,10 +61,10 @@ auto to_device(E&& e) {
   auto result = make_result<value, eigen_rank<E>>(eigen_extent<eigen_rank<E>>(e));
   const auto bytes = static_cast<std::size_t>(result.size()) * sizeof(value);
   if (const value* const memory = dense_rows_of(e)) {
-    upload(result.data(), memory, bytes);
+    upload(memory_of(result), memory, bytes);
   } else {
     const eigen_rows<value> rows = e.matrix();
-    upload(result.data(), rows.data(), bytes);
+    upload(memory_of(result), rows.data(), bytes);
   }
   return result;
 }

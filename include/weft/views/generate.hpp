@@ -18,6 +18,7 @@ struct generated_access {
   template <class Visit>
   void walk(extent /*shape*/, placement where, Visit& visit) const {
     visit(region{}, where);
+    show_functor(f, visit);
   }
 };
 

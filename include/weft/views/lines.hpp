@@ -28,6 +28,8 @@ class lines {
   const View& base() const { return matrix_; }
   bool are_columns() const { return are_columns_; }
 
+  WEFT_REFUSE_HOST_LOOPS;
+
  private:
   View matrix_;
   bool are_columns_;

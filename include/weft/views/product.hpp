@@ -30,6 +30,7 @@ struct product_access {
   void walk(extent /*shape*/, placement where, Visit& visit) const {
     a.walk({shape.m, shape.k}, where.moved(), visit);
     b.walk({shape.k, shape.n}, where.moved(), visit);
+    show_functor(ring, visit);
   }
 };
 

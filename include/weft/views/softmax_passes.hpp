@@ -10,14 +10,15 @@ namespace weft::detail {
 /// Gives `run` a fold that finds each line's scale, and then a copy that applies it.
 template <class From, class Real, class Out, class Run>
 void softmax_in_two_passes(const call& owner, const softmax_job<From, Real, Out>& job, const Run& run) {
-  const scratch<Real> tops(owner, job.shape.rows);
+  using held = top_t<typename From::value_type, Real>;
+  const scratch<held> tops(owner, job.shape.rows);
   const scratch<Real> factors(owner, job.shape.rows);
-  using find = fold_job<From, softmax_fold<Real>, store_scale<Real>>;
+  using find = fold_job<From, softmax_fold<Real, held>, store_scale<Real, held>>;
   run(find{job.from, job.shape, false, {}, {tops.data(), factors.data()}});
 
   using per_line = strided<const Real>;
-  using scaled = mapped_access<scaled_exponential<Real>, From, per_line, per_line>;
-  const scaled results{list_of(job.from, per_line{tops.data(), 1, 0}, per_line{factors.data(), 1, 0}), {}};
+  using scaled = mapped_access<scaled_exponential<Real>, From, strided<const held>, per_line>;
+  const scaled results{list_of(job.from, strided<const held>{tops.data(), 1, 0}, per_line{factors.data(), 1, 0}), {}};
   run(copy_job<scaled, strided<Out>>{results, job.to, job.shape});
 }
 

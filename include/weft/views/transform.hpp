@@ -58,6 +58,7 @@ struct mapped_access {
   template <class Visit>
   void walk(extent shape, placement where, Visit& visit) const {
     xs.walk(shape, where, visit);
+    show_functor(f, visit);
   }
 };
 

@@ -7,6 +7,7 @@
 #include "card.hpp"
 #include "weft/core/call.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/core/keeper.hpp"
 
 namespace weft {
 
@@ -59,9 +60,12 @@ side_stream::~side_stream() { static_cast<card*>(home_)->take_back(stream_); }
 
 void note_queued_work(stream_t stream) noexcept {
   try {
-    // Whoever launches a graph queues that work.
-    if (stream != cudaStreamLegacy && !is_captured(stream, "stream"))
+    if (stream == cudaStreamLegacy) return;
+    if (is_captured(stream, "stream")) {
+      any_call_was_captured = true;  // Whoever launches the graph queues that work.
+    } else {
       card::current("stream").work().note(stream, "stream");
+    }
   } catch (const std::exception&) {
     // With no mark to wait for later, the only safe course is to wait now. If that fails too, so did the launch.
     if (cudaStreamSynchronize(stream) != cudaSuccess) static_cast<void>(cudaGetLastError());
