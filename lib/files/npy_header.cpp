@@ -1,35 +1,13 @@
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <set>
 #include <vector>
 
 #include "npy.hpp"
+#include "npy_dtype.hpp"
 
 namespace weft::detail::files {
 namespace {
-
-struct dtype {
-  std::string_view code;
-  number_type type;
-};
-
-constexpr auto dtypes = std::to_array<dtype>({
-    {"b1", {number_kind::boolean, 1}},
-    {"i1", {number_kind::signed_integer, 1}},
-    {"i2", {number_kind::signed_integer, 2}},
-    {"i4", {number_kind::signed_integer, 4}},
-    {"i8", {number_kind::signed_integer, 8}},
-    {"u1", {number_kind::unsigned_integer, 1}},
-    {"u2", {number_kind::unsigned_integer, 2}},
-    {"u4", {number_kind::unsigned_integer, 4}},
-    {"u8", {number_kind::unsigned_integer, 8}},
-    {"f2", {number_kind::floating, 2}},
-    {"f4", {number_kind::floating, 4}},
-    {"f8", {number_kind::floating, 8}},
-    {"c8", {number_kind::complex, 8}},
-    {"c16", {number_kind::complex, 16}},
-});
 
 /// Parses the header's Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
 class dictionary_parser {
@@ -65,13 +43,12 @@ class dictionary_parser {
     if (next_is("[")) fail("the array is structured (it has named fields); save each field as an array of its own");
     const std::uint64_t start = byte();
     const std::string_view descr = parse_string();
-    const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-    const auto* const found = std::ranges::find(dtypes, code, &dtype::code);
-    if (found == dtypes.end()) {
+    const auto type = parse_npy_dtype(descr);
+    if (!type) {
       file_->fail_at_byte(start, "the dtype " + excerpt(descr) +
                                      " is not bool, an integer, float16, float32, float64, complex64 or complex128");
     }
-    header_.type = found->type;
+    header_.type = *type;
     header_.big_endian = descr.starts_with('>');
   }
 
@@ -102,6 +79,7 @@ class dictionary_parser {
   }
 
   std::string_view parse_string() {
+    if (next_is("u'")) accept("u");  // Python 2 wrote u'<f4'.
     const std::size_t close = next_is("'") || next_is("\"") ? rest_.find(rest_.front(), 1) : std::string_view::npos;
     if (close == std::string_view::npos) fail_expecting("a quoted string");
     const std::string_view text = rest_.substr(1, close - 1);
@@ -173,8 +151,7 @@ npy_header read_npy_header(input_file& file) {
 }
 
 std::string format_npy_header(number_type type, index rows, index cols, int rank) {
-  std::string text = type.size == 1 ? "{'descr': '|" : "{'descr': '<";
-  text += std::ranges::find(dtypes, type, &dtype::type)->code;
+  std::string text = "{'descr': '" + format_npy_dtype(type);
   text += "', 'fortran_order': False, 'shape': (";
   text += rank == 1 ? std::to_string(cols) + "," : std::to_string(rows) + ", " + std::to_string(cols);
   text += "), }";

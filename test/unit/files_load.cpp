@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -182,6 +183,34 @@ BOOST_AUTO_TEST_CASE(npy_layouts_and_header_spellings) {
   BOOST_TEST(values<short>(npy(">i2", "(2L, 2L)", "\0\1\0\3\0\2\1\0"s, "True")) == (std::vector<short>{1, 2, 3, 256}));
   BOOST_TEST(values<complex>(npy(">c8", "()", "\x3f\x80\0\0\xc0\0\0\0"s))[0] == complex(1, -2));
   BOOST_TEST(values(npy_with(R"({"shape":(2,),"fortran_order":False,"descr":"i1"})", "\1\xff")) == (ints{1, -1}));
+}
+
+BOOST_AUTO_TEST_CASE(npy_types_have_all_of_numpys_spellings) {
+  const auto check = [&](const std::string& bytes, complex value, std::initializer_list<const char*> spellings) {
+    for (const char* descr : spellings) {
+      BOOST_TEST_CONTEXT(descr) { BOOST_TEST(values<complex>(npy(descr, "()", bytes))[0] == value); }
+    }
+  };
+  check("\x80", 1, {"?", "|?", ">?", "b1", "bool", "bool_"});
+  check("\x80", -0x1p7, {"b", "<b", "i1", "int8", "byte"});
+  check("\x80", 0x1p7, {"B", "u1", "uint8", "ubyte"});
+  check("\0\x80"s, -0x1p15, {"h", "i2", "int16", "short"});
+  check("\0\x80"s, 0x1p15, {"H", "u2", "uint16", "ushort"});
+  check("\0\0\0\x80"s, -0x1p31, {"i", "i4", "int32", "intc"});
+  check("\0\0\0\x80"s, 0x1p31, {"I", "u4", "uint32", "uintc"});
+  check("\0\0\0\0\0\0\0\x80"s, -0x1p63, {"l", "q", "n", "p", "i8", "int64", "long", "longlong", "intp", "int", "int_"});
+  check("\0\0\0\0\0\0\0\x80"s, 0x1p63, {"L", "Q", "N", "P", "u8", "uint64", "ulong", "ulonglong", "uintp", "uint"});
+  check("\0\x3e"s, 1.5, {"e", "f2", "float16", "half"});
+  check("\0\0\xc0\x3f"s, 1.5, {"f", "=f4", "|f4", "<f04", "<f 4", "float32", "single"});
+  check("\0\0\0\0\0\0\xf8\x3f"s, 1.5, {"d", "<d", "f8", "float64", "double", "float"});
+  check("\x3f\xf8\0\0\0\0\0\0"s, 1.5, {">d", ">f8"});
+  check("\0\0\xc0\x3f\0\0\0\xc0"s, {1.5, -2}, {"F", "c8", "complex64", "csingle"});
+  check("\0\0\0\0\0\0\xf8\x3f\0\0\0\0\0\0\0\xc0"s, {1.5, -2}, {"D", "c16", "complex128", "cdouble", "complex"});
+  BOOST_TEST(values(npy_with("{u'descr': u'|u1', u'fortran_order': False, u'shape': ()}", "\7")) == ints{7});
+
+  for (const char* descr : {"", "<", "c", "u", "g", "f0", "f16", "f40", "d8", "Float32", "f4,"}) {
+    check_refused(npy(descr, "()", "\0\0\0\0"s), "the dtype '"s + descr + "' is not");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(broken_npy_names_the_byte_and_cause) {
