@@ -12,7 +12,7 @@ namespace weft::detail::files {
 /// An integer from `least` to `most`. `role` names it in a message: "the row".
 index parse_index(const line_reader& lines, std::string_view word, const char* role, index least, index most);
 
-/// The nearest double, or inf or nan. A finite number beyond the range of double is refused.
+/// The nearest double, or inf or nan. A number beyond the range of double is infinite. An exponent may be Fortran's.
 double parse_real(const line_reader& lines, std::string_view word);
 
 /// A whole number in any notation, such as 12, 12.0 or 1.2e1. It is exact up to 2^64.

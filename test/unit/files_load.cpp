@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <initializer_list>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -124,8 +125,6 @@ BOOST_AUTO_TEST_CASE(values_that_the_type_cannot_hold_are_refused) {
   check_refused<float>(one_real("1e39"), "1e+39 is outside the range of float32");
   check_refused<__half>(one_real("65520"), "65520 is outside the range of float16");
   check_refused<__nv_bfloat16>(one_real("3.4e38"), "outside the range of bfloat16");
-  check_refused<double>(one_real("1e309"), "'1e309' is outside the range");
-  check_refused<double>(one_real("1e99999999999"), "is outside the range");
   check_refused<double>(mtx("array complex general\n1 1\n1 -2\n"), "1-2i has an imaginary part");
   check_refused<std::complex<float>>(mtx("array complex general\n1 1\n1 1e39\n"), "outside the range of complex64");
   check_refused<std::int8_t>(mtx("array integer skew-symmetric\n2 2\n-128\n"), "at row 1, column 2, 128 is outside");
@@ -141,6 +140,37 @@ BOOST_AUTO_TEST_CASE(floating_types_round_to_nearest) {
   BOOST_TEST(values<double>(mtx("array complex general\n1 1\n0.1 0\n"))[0] == 0.1);
   const double tiny = values<double>(one_real("-1e-400"))[0];
   BOOST_TEST((tiny == 0 && std::signbit(tiny)));
+}
+
+BOOST_AUTO_TEST_CASE(fortran_exponents_scale_the_value) {
+  BOOST_TEST(values<double>(one_real("1.0D+00"))[0] == 1);
+  for (const char* word : {"1.25D+02", "1.25d2", "+.125D3", "12500D-2", "1.25Q+02", "1.25q2", "0.125+003"}) {
+    BOOST_TEST(values<double>(one_real(word))[0] == 125);
+    BOOST_TEST(values(one_real(word))[0] == 125);
+  }
+  BOOST_TEST(values<double>(one_real("-0.25-100"))[0] == -0.25e-100);
+  BOOST_TEST(values<complex>(mtx("array complex general\n1 1\n1D1 -2D-1\n"))[0] == complex(10, -0.2));
+  BOOST_TEST(values<std::int64_t>(one_real("9.007199254740993D15"))[0] == 9007199254740993);
+  check_refused(one_real("125D-1"), "'125D-1' is not a whole number");
+  for (const char* word : {"1D", "D2", "1.0D+", "1D2D3", "1.0+2", "555-100", "1.0+20i", "1.0E+2+100"}) {
+    check_refused<double>(one_real(word), "line 3: '"s + word + "' is not a number");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(text_beyond_the_range_of_double_is_infinite_or_zero) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  for (const std::string& word :
+       {"1E310"s, "1.8e308"s, "1D310"s, "1.0+310"s, "1e99999999999"s, std::string(400, '9')}) {
+    BOOST_TEST(values<double>(one_real(word))[0] == infinity);
+    BOOST_TEST(values<float>(one_real("-" + word))[0] == -infinity);
+    BOOST_TEST(static_cast<float>(values<__half>(one_real(word))[0]) == infinity);
+    BOOST_TEST(values<bool>(one_real(word)) == std::vector{true});
+    check_refused<std::int64_t>(one_real(word), "is outside the range of");
+  }
+  for (const char* word : {"1E-400", "1000D-400", "1000.0-400", "1e-99999999999", "0e999"}) {
+    BOOST_TEST(values<double>(one_real(word))[0] == 0);
+  }
+  BOOST_TEST(values<double>(one_real("4.9D-324"))[0] == std::numeric_limits<double>::denorm_min());
 }
 
 BOOST_AUTO_TEST_CASE(bool_is_true_for_all_but_zero) {
