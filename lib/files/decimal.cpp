@@ -102,6 +102,8 @@ index parse_index(const line_reader& lines, std::string_view word, const char* r
 
 double parse_real(const line_reader& lines, std::string_view word) { return parse_floating<double>(lines, word); }
 
+std::optional<double> to_real(std::string_view word) { return to_floating<double>(word); }
+
 long double parse_whole(const line_reader& lines, std::string_view word, const std::string& demand) {
   const auto value = parse_floating<long double>(lines, word);
   if (std::isinf(value) && std::ranges::any_of(word, is_digit)) {

@@ -1,6 +1,7 @@
 // Words as numbers, whatever the locale. Each allows a leading '+', and reports a bad word at the current line.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,9 @@ index parse_index(const line_reader& lines, std::string_view word, const char* r
 
 /// The nearest double, or inf or nan. A number beyond the range of double is infinite. An exponent may be Fortran's.
 double parse_real(const line_reader& lines, std::string_view word);
+
+/// As `parse_real`, but gives nothing for a word that is no number.
+std::optional<double> to_real(std::string_view word);
 
 /// A whole number in any notation, such as 12, 12.0 or 1.2e1. It is exact up to 2^64.
 /// `demand` ends the message for any other number: "'1.5' is not a whole number, <demand>".

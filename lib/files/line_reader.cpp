@@ -21,9 +21,16 @@ bool line_reader::next() {
   words_.clear();
   while (words_.empty() && remaining() != 0) {
     take_line();
-    split_words();
+    split_words(text_);
   }
   return !words_.empty();
+}
+
+void line_reader::drop_comment(char mark) {
+  const std::size_t comment = text_.find(mark);
+  if (comment == std::string_view::npos) return;
+  words_.clear();
+  split_words(text_.substr(0, comment));
 }
 
 void line_reader::take_line() {
@@ -41,17 +48,21 @@ void line_reader::take_line() {
   consumed_ += std::min(text_.size() + line_end, rest.size());
 }
 
-void line_reader::split_words() {
-  const auto* first = std::ranges::find_if_not(text_, is_space);
-  while (first != text_.end()) {
-    const auto* const last = std::find_if(first, text_.end(), is_space);
+void line_reader::split_words(std::string_view text) {
+  const auto* first = std::ranges::find_if_not(text, is_space);
+  while (first != text.end()) {
+    const auto* const last = std::find_if(first, text.end(), is_space);
     words_.emplace_back(first, last);
-    first = std::find_if_not(last, text_.end(), is_space);
+    first = std::find_if_not(last, text.end(), is_space);
   }
 }
 
 void line_reader::fail(const std::string& cause) const {
-  file_->fail_at_line(std::max<std::uint64_t>(line_, 1), cause);
+  // Text copied from a web page has these, and an editor shows them as spaces.
+  const bool no_break_space = text_.find("\xc2\xa0") != std::string_view::npos;
+  file_->fail_at_line(
+      std::max<std::uint64_t>(line_, 1),
+      cause + (no_break_space ? "; the line has no-break spaces, so replace them with plain ones" : ""));
 }
 
 }  // namespace weft::detail::files

@@ -19,6 +19,9 @@ class line_reader {
   /// Moves to the next line that has any words. Returns false at the end of the file.
   bool next();
 
+  /// Drops the words of the current line from the first `mark` on, even if that is within a word.
+  void drop_comment(char mark);
+
   /// The current line and its words, valid until `next`.
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
@@ -34,7 +37,7 @@ class line_reader {
 
  private:
   void take_line();
-  void split_words();
+  void split_words(std::string_view text);
 
   input_file* file_;
   std::string buffer_;

@@ -25,7 +25,7 @@ struct mtx_header {
   index entries = 0;  ///< How many lines of data follow. The rest of the file is long enough for them.
 };
 
-/// Moves to the next line that is neither blank nor a comment. Returns false at the end of the file.
+/// Moves to the next line that is more than a comment, and drops any comment. Returns false at the end of the file.
 bool next_data_line(line_reader& lines);
 
 /// Reads from the start of a file to its size line.

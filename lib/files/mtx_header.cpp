@@ -25,9 +25,10 @@ T parse_keyword(const line_reader& lines, std::string_view word, const char* rol
 mtx_header read_banner(line_reader& lines) {
   if (!lines.next()) lines.fail("the file is blank");
   const auto& words = lines.words();
-  // A banner written by printf("%%MatrixMarket") has one percent sign. SciPy reads those too.
+  // A banner written by printf("%%MatrixMarket") has one percent sign. SciPy reads those too, and ignores any words
+  // after the symmetry.
   const std::string mark = lower_case(words[0]);
-  if ((mark != "%%matrixmarket" && mark != "%matrixmarket") || words.size() != 5) {
+  if ((mark != "%%matrixmarket" && mark != "%matrixmarket") || words.size() < 5) {
     lines.fail("expected a banner such as '%%MatrixMarket matrix coordinate real general', but found " +
                excerpt(lines.text()));
   }
@@ -39,6 +40,7 @@ mtx_header read_banner(line_reader& lines) {
   header.field = parse_keyword<mtx_field>(lines, words[3], "the field",
                                           {{"real", mtx_field::real},
                                            {"double", mtx_field::real},
+                                           {"float", mtx_field::real},
                                            {"integer", mtx_field::integer},
                                            {"unsigned-integer", mtx_field::integer},
                                            {"complex", mtx_field::complex},
@@ -68,7 +70,8 @@ long double array_entries(const mtx_header& header) {
 
 bool next_data_line(line_reader& lines) {
   while (lines.next()) {
-    if (!lines.words().front().starts_with('%')) return true;
+    lines.drop_comment('%');
+    if (!lines.words().empty()) return true;
   }
   return false;
 }

@@ -9,6 +9,7 @@
 #include "capacity.hpp"
 #include "decimal.hpp"
 #include "mtx.hpp"
+#include "mtx_columns.hpp"
 #include "number.hpp"
 
 namespace weft::detail::files {
@@ -43,7 +44,7 @@ void fill(std::byte* elements, index count, const void* value, std::size_t size)
 class mtx_reader {
  public:
   mtx_reader(input_file& file, const load_request& request)
-      : file_(&file), request_(request), lines_(file), header_(read_mtx_header(lines_)) {
+      : file_(&file), request_(request), lines_(file), header_(read_mtx_header(lines_)), columns_(header_) {
     if (is_integer(request.type)) {
       whole_demand_ = "so " + name_of(request.type) + " cannot hold it";
     } else if (header_.field == mtx_field::integer) {
@@ -103,20 +104,14 @@ class mtx_reader {
     if (const auto cause = why_too_large(header_.rows, header_.cols, request_, scratch_bytes)) lines_.fail(*cause);
   }
 
-  /// Moves to the next entry, and checks that it has the right number of words.
+  /// Moves to the next entry, and checks its columns.
   void next_entry_line() {
     if (!next_data_line(lines_)) {
       lines_.fail("the file ends after " + std::to_string(entries_read_) + " of the " +
                   std::to_string(header_.entries) + " entries that its size line gives");
     }
     ++entries_read_;
-    const bool sparse = header_.format == mtx_format::coordinate;
-    const bool pattern = header_.field == mtx_field::pattern;
-    const bool complex = header_.field == mtx_field::complex;
-    if (lines_.words().size() == (sparse ? 2U : 0U) + (pattern ? 0U : 1U) + (complex ? 1U : 0U)) return;
-    std::string form = sparse ? "row column" : "";
-    if (!pattern) form.append(sparse ? " " : "").append(complex ? "real imaginary" : "value");
-    lines_.fail("expected '" + form + "' on each line, but found " + excerpt(lines_.text()));
+    columns_.check(lines_);
   }
 
   void require_end() {
@@ -129,17 +124,14 @@ class mtx_reader {
     if (header_.field == mtx_field::pattern) return {.real = 1};
     const auto& words = lines_.words();
     const bool complex = header_.field == mtx_field::complex;
-    const std::string_view real = words[words.size() - (complex ? 2 : 1)];
+    const std::string_view real = words[columns_.value_word()];
     return {.real = whole_demand_.empty() ? parse_real(lines_, real) : parse_whole(lines_, real, whole_demand_),
-            .imag = complex ? parse_real(lines_, words.back()) : 0};
+            .imag = complex ? parse_real(lines_, words[columns_.value_word() + 1]) : 0};
   }
 
   /// Gives `put` the entry of the current line, and the one that the symmetry implies.
   template <class Put>
   void expand(index row, index col, const number& value, Put put) const {
-    if (header_.symmetry == mtx_symmetry::skew_symmetric && row == col && (value.real != 0 || value.imag != 0)) {
-      lines_.fail("the diagonal of a skew-symmetric matrix must be zero, but found " + excerpt(lines_.text()));
-    }
     put({.place = row * header_.cols + col, .line = lines_.line(), .value = value});
     if (header_.symmetry == mtx_symmetry::general || row == col) return;
     put({.place = col * header_.cols + row, .line = lines_.line(), .value = mirrored(value, header_.symmetry)});
@@ -171,6 +163,7 @@ class mtx_reader {
   load_request request_;
   line_reader lines_;
   mtx_header header_;
+  mtx_columns columns_;
   std::string whole_demand_;  ///< Why values must be whole numbers, or empty if they need not be.
   index entries_read_ = 0;
 };

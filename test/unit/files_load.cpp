@@ -93,10 +93,47 @@ BOOST_AUTO_TEST_CASE(text_as_people_type_it_reads_as_a_clean_file) {
            "\xef\xbb\xbf%%matrixmarket MATRIX Coordinate REAL General\n1 2 2\n1 1 3\n1 2 -4",
            "\n%MatrixMarket matrix coordinate real general \n\n% a\n 1\t2  2\n\t\n1\t1\t3 \n % b\n1 2 -4\n\n% c",
            "%%MatrixMarket matrix coordinate real general\n+1 +2 +2\n+1 01 +3.\n1 2 -.4E+01\n",
+           "%%MatrixMarket matrix coordinate real general % a\n1 2 2 % b\n1 1 3 % 7\n1 2 -4%c\n",
+           "%%MatrixMarket matrix array float general from our solver\n1 2\n3 % a\n-4 # b\n",
        }) {
     BOOST_TEST(values(text) == (ints{3, -4}));
     BOOST_TEST(values<double>(text) == (std::vector<double>{3, -4}));
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_skew_symmetric_file_keeps_the_diagonal_that_it_lists) {
+  BOOST_TEST(values(mtx("coordinate real skew-symmetric\n2 2 2\n1 1 5\n2 1 3\n"), 9) == (ints{5, -3, 3, 9}));
+  BOOST_TEST(values(mtx("coordinate pattern skew-symmetric\n2 2 2\n1 1\n2 1\n")) == (ints{1, -1, 1, 0}));
+}
+
+BOOST_AUTO_TEST_CASE(columns_that_cannot_be_part_of_the_value_are_ignored) {
+  BOOST_TEST(values(mtx("coordinate pattern general\n1 3 3\n1 1 5.5\n1 2 0\n1 3\n")) == (ints{1, 1, 1}));
+  BOOST_TEST(values(mtx("coordinate real general\n1 2 2\n1 1 3 road 66\n1 2 -4\n")) == (ints{3, -4}));
+  BOOST_TEST(values(mtx("coordinate real general\n1 2 2\n1 1 3 0\n1 2 -4 -0.0D0\n")) == (ints{3, -4}));
+  BOOST_TEST(values(mtx("coordinate integer general\n1 2 2\n1 1 3 1700000000\n1 2 -4 1700000060\n")) == (ints{3, -4}));
+  BOOST_TEST(values(mtx("array real general\n1 2\n3 0\n-4 0\n")) == (ints{3, -4}));
+  BOOST_TEST(values<complex>(mtx("coordinate complex general\n1 1 1\n1 1 3 -4 9\n"))[0] == complex(3, -4));
+}
+
+BOOST_AUTO_TEST_CASE(a_column_that_may_be_an_imaginary_part_is_refused) {
+  const std::string advice = " may be an imaginary part. If it is, change the banner's field to complex";
+  const std::string two = mtx("coordinate real general\n1 2 2\n1 1 3 0\n1 2 4 ");
+  for (const std::string extra : {"7", "-.5", "1D2", "nan", "Inf", "2i", "+"}) {
+    const std::string text = two + extra;
+    const std::string cause = ("'" + extra).append("'").append(advice);
+    check_refused<double>(text, cause);
+    check_refused<complex>(text + " 9", cause);
+  }
+  check_refused(two + "7", "line 4: expected 'row column value' on each line, but found '1 2 4 7'");
+  check_refused(mtx("coordinate integer hermitian\n2 2 1\n2 1 3 7\n"), "'7'" + advice);
+  check_refused(mtx("array real general\n1 1\n3 7\n"), "'7'" + advice);
+  check_refused(mtx("array integer general\n2 2\n1 2\n3 4\n"), "or give each value its own line");
+}
+
+BOOST_AUTO_TEST_CASE(a_number_after_only_some_values_is_refused) {
+  check_refused(mtx("coordinate integer general\n1 2 2\n1 1 12 500\n1 2 800\n"),
+                "line 4: a number follows the value on line 3 but not on line 4");
+  check_refused(mtx("array real general\n1 2\n800\n1 000\n"), "follows the value on line 4 but not on line 3");
 }
 
 BOOST_AUTO_TEST_CASE(lines_are_counted_through_a_long_file) {
@@ -186,7 +223,7 @@ BOOST_AUTO_TEST_CASE(broken_matrix_market_names_the_line_and_cause) {
   check_refused("\x1f\x8b\x08", "gzip");
   check_refused("\xff\xfe%", "UTF-16");
   check_refused("%%MatrixMarket vector array real general\n", "line 1: the object is 'vector'");
-  check_refused(mtx("array float general\n"), "line 1: the field is 'float'");
+  check_refused(mtx("array text general\n"), "line 1: the field is 'text'");
   check_refused(mtx("array pattern general\n"), "a pattern must be in coordinate format");
   check_refused(mtx("array real general\n% only\n"), "line 2: the file ends before its size line");
   check_refused(mtx("array real general\n1 1 1\n1\n"), "line 2: expected the size line");
@@ -194,7 +231,7 @@ BOOST_AUTO_TEST_CASE(broken_matrix_market_names_the_line_and_cause) {
   check_refused(mtx("array real symmetric\n1 2\n1\n2\n"), "must be square");
   check_refused(mtx("array real general\n2 2\n1 2\n3 4\n"), "line 3: expected 'value' on each line");
   check_refused<double>(mtx("array integer general\n1 1\n1.5\n"), "but the banner says integer");
-  check_refused(mtx("coordinate real skew-symmetric\n1 1 1\n1 1 1\n"), "line 3: the diagonal");
+  check_refused(mtx("array real general\n1\u00a01\n1\n"), "the line has no-break spaces");
   check_refused(one_real(std::string(1'100'000, '1')), "line 3: the line is longer");
 
   const std::string two = mtx("coordinate real general\n2 3 2\n1 1 1\n");
@@ -203,7 +240,7 @@ BOOST_AUTO_TEST_CASE(broken_matrix_market_names_the_line_and_cause) {
   check_refused(two + "0 1 1\n", "line 4: the row is '0', but must be an integer from 1 to 2");
   check_refused(two + "1 4 1\n", "line 4: the column is '4', but must be an integer from 1 to 3");
   check_refused(two + "1 2\n", "line 4: expected 'row column value'");
-  check_refused(two + "1 2 1 junk\n", "line 4: expected 'row column value'");
+  check_refused(two + "1 2 % 1\n", "line 4: expected 'row column value'");
   for (const char* word : {"1x", "1,5", "+-1", "+", "0x10", "1e"}) {
     check_refused<double>(two + "1 2 " + word, "line 4: '"s + word + "' is not a number");
   }
