@@ -1,6 +1,8 @@
 #include "output_file.hpp"
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -8,7 +10,6 @@
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
-#include <tuple>
 #include <utility>
 
 #include "weft/core/errors.hpp"
@@ -24,16 +25,30 @@ std::string next_temporary_name() {
   return ".weft-" + std::to_string(::getpid()) + "-" + std::to_string(count++) + ".tmp";
 }
 
+/// Overwrites the file `to` with the `size` bytes of `from`. Returns false, with errno set, on failure.
+/// The first byte is 0 until the rest is on disk, so that no reader takes a half-written file for a matrix.
+bool overwrite(int to, int from, off_t size) {
+  char first = 0;
+  if (::write(to, &first, 1) != 1 || ::fsync(to) != 0) return false;
+  for (off_t done = 1; done < size;) {
+    const ssize_t sent = ::sendfile(to, from, &done, static_cast<std::size_t>(size - done));
+    if (sent == 0) errno = EIO;  // Something else has shortened `from`.
+    if (sent <= 0 && errno != EINTR) return false;
+  }
+  return ::ftruncate(to, size) == 0 && ::fsync(to) == 0 && ::pread(from, &first, 1, 0) == 1 &&
+         ::pwrite(to, &first, 1, 0) == 1 && ::fsync(to) == 0;
+}
+
 }  // namespace
 
 output_file::output_file(std::string path) : path_(std::move(path)) {
   inspect_old_file();
   follow_links();
-  // A replacement stays private until it takes the old file's permissions. A new file gets what the umask leaves.
-  const mode_t mode = old_file_ ? 0600 : 0666;
+  // A replacement stays private until it takes the old file's access. A new file gets what the umask leaves.
+  const mode_t mode = old_access_ ? 0600 : 0666;
   while (descriptor_ < 0) {
     temporary_ = fs::path(target_).replace_filename(next_temporary_name());
-    descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    descriptor_ = ::open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor_ < 0 && errno != EEXIST) fail_from_errno("cannot create a file in its directory");
   }
 }
@@ -53,7 +68,7 @@ void output_file::inspect_old_file() {
   if (!S_ISREG(status.st_mode)) fail("it is not a regular file");
   // Renaming needs no right to the file itself, so it would replace one that is read-only.
   if (::faccessat(AT_FDCWD, path_.c_str(), W_OK, AT_EACCESS) != 0) fail_from_errno("cannot replace it");
-  old_file_ = status;
+  old_access_.emplace(path_, status);
 }
 
 // Unlike fs::canonical, this follows a link whose target does not exist yet. inspect_old_file has refused cycles.
@@ -90,16 +105,32 @@ void output_file::write_through(std::string_view bytes) {
 
 void output_file::commit() {
   write_through(pending_);
-  if (old_file_) {
-    // Any member may keep the group, but only root the owner. Neither is a reason to lose the data.
-    std::ignore = ::fchown(descriptor_, static_cast<uid_t>(-1), old_file_->st_gid);
-    std::ignore = ::fchown(descriptor_, old_file_->st_uid, static_cast<gid_t>(-1));
-    if (::fchmod(descriptor_, old_file_->st_mode & 07777) != 0) fail_from_errno("cannot keep its permissions");
+  if (!old_access_ || old_access_->give_to(descriptor_)) {
+    rename_into_place();
+  } else {
+    copy_into_place();
   }
+}
+
+void output_file::rename_into_place() {
   // Without the sync, a power cut could leave the new name on a file with no contents.
   if (::fsync(descriptor_) != 0 || ::close(std::exchange(descriptor_, -1)) != 0) fail_from_errno("cannot write");
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_from_errno("cannot replace it");
   temporary_.clear();
+}
+
+void output_file::copy_into_place() {
+  const off_t size = ::lseek(descriptor_, 0, SEEK_CUR);
+  const int old_file = ::open(target_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (old_file < 0) fail_from_errno("cannot replace it");
+  // Space is reserved first, where the file system can do that, so that a full disk leaves the old contents whole.
+  const bool has_room = ::fallocate(old_file, FALLOC_FL_KEEP_SIZE, 0, size) == 0 || errno == EOPNOTSUPP;
+  const bool copied = has_room && overwrite(old_file, descriptor_, size);
+  const int error = errno;
+  ::close(old_file);
+  errno = error;
+  if (!copied)
+    fail_from_errno(has_room ? "cannot finish overwriting it, and the old contents are lost" : "cannot write");
 }
 
 void output_file::fail(const std::string& cause) const { throw io_error("save: " + path_ + ": " + cause); }

@@ -1,16 +1,17 @@
 // Writing bytes so that a failed save harms nothing.
 #pragma once
 
-#include <sys/stat.h>
-
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "file_access.hpp"
 
 namespace weft::detail::files {
 
 /// Replaces a file all at once: bytes go to a temporary beside it, which `commit` renames into place.
 /// Without a commit, the temporary is removed and the old file is untouched. Every failure is an io_error.
+/// If the temporary cannot be given the old file's access, `commit` copies it into the old file instead.
 class output_file {
  public:
   explicit output_file(std::string path);
@@ -28,6 +29,8 @@ class output_file {
  private:
   void follow_links();
   void inspect_old_file();
+  void rename_into_place();
+  void copy_into_place();
   void write_through(std::string_view bytes);
   [[noreturn]] void fail(const std::string& cause) const;
   [[noreturn]] void fail_from_errno(const char* action) const;
@@ -35,7 +38,7 @@ class output_file {
   std::string path_;
   std::string target_;  ///< Where `path_` leads, so that a symbolic link is written through and not replaced.
   std::string temporary_;
-  std::optional<struct stat> old_file_;
+  std::optional<file_access> old_access_;  ///< Empty if there is no old file.
   std::string pending_;
   int descriptor_ = -1;
 };

@@ -46,7 +46,8 @@ struct save_request {
 /// Reads a .npy or Matrix Market file, told apart by its first bytes. Throws io_error.
 loaded_matrix read_file(const std::string& path, const load_request& request);
 
-/// Writes the format that the extension of `path` names. Throws io_error, and then leaves any old file whole.
+/// Writes the format that the extension of `path` names. Keeps an old file's access.
+/// Throws io_error, and then leaves any old file whole unless the message says otherwise.
 void write_file(const std::string& path, const save_request& request);
 
 }  // namespace weft::detail
