@@ -26,7 +26,7 @@ std::string next_temporary_name() {
 }
 
 /// Overwrites the file `to` with the `size` bytes of `from`. Returns false, with errno set, on failure.
-/// The first byte is 0 until the rest is on disk, so that no reader takes a half-written file for a matrix.
+/// The first byte is 0 until the rest is on disk, so that a file left half written is not taken for a matrix.
 bool overwrite(int to, int from, off_t size) {
   char first = 0;
   if (::write(to, &first, 1) != 1 || ::fsync(to) != 0) return false;
@@ -123,6 +123,13 @@ void output_file::copy_into_place() {
   const off_t size = ::lseek(descriptor_, 0, SEEK_CUR);
   const int old_file = ::open(target_.c_str(), O_WRONLY | O_CLOEXEC);
   if (old_file < 0) fail_from_errno("cannot replace it");
+  // Two copies at once would mix their contents. Any other error means that the file system has no locks.
+  struct flock whole_file{};
+  whole_file.l_type = F_WRLCK;
+  if (::fcntl(old_file, F_OFD_SETLK, &whole_file) != 0 && (errno == EAGAIN || errno == EACCES)) {
+    ::close(old_file);
+    fail("it is locked, perhaps by another save");
+  }
   // Space is reserved first, where the file system can do that, so that a full disk leaves the old contents whole.
   const bool has_room = ::fallocate(old_file, FALLOC_FL_KEEP_SIZE, 0, size) == 0 || errno == EOPNOTSUPP;
   const bool copied = has_room && overwrite(old_file, descriptor_, size);

@@ -1,4 +1,5 @@
 // Saving over a file changes its contents, and not who may use it.
+#include <fcntl.h>
 #include <linux/posix_acl.h>
 #include <linux/posix_acl_xattr.h>
 #include <sys/stat.h>
@@ -187,6 +188,18 @@ BOOST_AUTO_TEST_CASE(a_user_named_in_the_acl_keeps_the_owner_and_acl, *precondit
   give_away(0600);
   BOOST_TEST_REQUIRE(share_with(guest, path, file_acl));
   const acting_as user(guest);
+  check_save_keeps_access();
+}
+
+BOOST_AUTO_TEST_CASE(a_file_is_not_overwritten_while_another_writer_has_it, *precondition(is_root)) {
+  give_away(0660);
+  const int other_writer = ::open(path.c_str(), O_WRONLY);
+  BOOST_TEST_REQUIRE(other_writer >= 0);
+  BOOST_TEST(::lockf(other_writer, F_TLOCK, 0) == 0);
+  const acting_as user(team);
+  BOOST_CHECK_THROW(weft::save(path, weft::matrix<int>(1, 1)), weft::io_error);
+  BOOST_TEST(fs::file_size(path) == 1000U);
+  ::close(other_writer);
   check_save_keeps_access();
 }
 
