@@ -2,7 +2,9 @@ include(cmake/dependencies.cmake)
 
 add_library(weft STATIC)
 add_library(weft::weft ALIAS weft)
-set_target_properties(weft PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# A parent project's language standards are for its own files.
+set_target_properties(weft PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_STANDARD 20 CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED OFF)
 weft_warnings(weft)
 
 file(GLOB instances CONFIGURE_DEPENDS instances/*.cu)

@@ -5,5 +5,12 @@ function(weft_sources target)
   list(FILTER ARGN INCLUDE REGEX "\\.cu$")
   if(WEFT_BACKEND STREQUAL cpu AND ARGN)
     set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CXX)
+  elseif(ARGN)
+    # CUDA would otherwise take the target's C++ standard, and nvcc has no C++23. It cannot be required, since CMake
+    # 3.25.1 knows no flag for 20: weft::weft carries that.
+    get_target_property(standard ${target} CUDA_STANDARD)
+    if(NOT standard)
+      set_target_properties(${target} PROPERTIES CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED OFF)
+    endif()
   endif()
 endfunction()

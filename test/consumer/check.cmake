@@ -2,7 +2,8 @@
 #   installed   from a prefix that has been moved
 #   archive     from what cpack makes
 #   configured  from a git URL, as far as compiling one of the project's own files
-#   rebuilt     from a git URL to the end, with no cuBLAS and for architecture 80 alone
+#   cxx23       the same and a .cu file, where C++23 is required; again with the CMake that WEFT_TEST_CMAKE names, if any
+#   rebuilt     from a git URL to the end, where C++23 is required, with no cuBLAS and for architecture 80 alone
 cmake_minimum_required(VERSION 3.25)
 
 if(WAY STREQUAL "rebuilt" AND NOT DEFINED ENV{WEFT_TEST_WHOLE})
@@ -11,7 +12,7 @@ if(WAY STREQUAL "rebuilt" AND NOT DEFINED ENV{WEFT_TEST_WHOLE})
 endif()
 
 find_program(git_program git)
-if(WAY MATCHES "configured|rebuilt" AND NOT git_program)
+if(WAY MATCHES "configured|cxx23|rebuilt" AND NOT git_program)
   message("Skipped: there is no git.")
   return()
 endif()
@@ -99,6 +100,7 @@ function(use_repository)
   configure(-DURL=file://${work}/origin -DWEFT_BACKEND=${BACKEND} ${ARGN})
 endfunction()
 
+set(require_cxx23 -DCMAKE_CXX_STANDARD=23 -DCMAKE_CXX_STANDARD_REQUIRED=ON)
 if(WAY STREQUAL "installed")
   must(${CMAKE_COMMAND} --install ${WEFT_BUILD} --prefix ${work}/installed)
   file(RENAME ${work}/installed ${work}/moved)
@@ -121,12 +123,18 @@ elseif(WAY STREQUAL "configured")
   unset(ENV{CUDAARCHS})
   use_repository()
   build(plain)
+elseif(WAY STREQUAL "cxx23")
+  foreach(CMAKE_COMMAND ${CMAKE_COMMAND} $ENV{WEFT_TEST_CMAKE})
+    file(REMOVE_RECURSE ${work}/build ${work}/origin)
+    use_repository(${require_cxx23})
+    build(plain older)
+  endforeach()
 else()
   # The driver would take minutes to compile that PTX, one file after another, so the build does it for this card.
   if(ARCHITECTURES MATCHES "^([89][0-9]|1[0-9][0-9])a?-real$")
     set(for_this_card -DCMAKE_CUDA_FLAGS=-gencode=arch=compute_80,code=sm_${CMAKE_MATCH_1})
   endif()
-  use_repository(-DWEFT_CUBLAS=OFF -DCMAKE_CUDA_ARCHITECTURES=80-virtual ${for_this_card})
+  use_repository(-DWEFT_CUBLAS=OFF -DCMAKE_CUDA_ARCHITECTURES=80-virtual ${for_this_card} ${require_cxx23})
   build(app)
   run(app "${VERSION} is right")
   require_step("cuBLAS|tensor cores" OFF)

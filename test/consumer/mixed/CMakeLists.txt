@@ -22,5 +22,5 @@ foreach(program forwards backwards)
   target_link_libraries(${program} PRIVATE weft::weft)
 endforeach()
 
-# Compiles with the target's flags, and does not wait for the library.
-set_target_properties(plain PROPERTIES OPTIMIZE_DEPENDENCIES ON)
+# These compile with the target's flags, and do not wait for the library.
+set_target_properties(plain older PROPERTIES OPTIMIZE_DEPENDENCIES ON)
