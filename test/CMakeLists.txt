@@ -6,12 +6,15 @@ add_subdirectory(manual)
 if(NOT WEFT_CHECK_ONLY)
   add_subdirectory(linking)
 endif()
+if(WEFT_BACKEND STREQUAL cuda)
+  add_subdirectory(shared_memory)
+endif()
 if(WEFT_BACKEND STREQUAL cuda AND WEFT_CUBLAS)
   add_subdirectory(bench)
 endif()
 
 # A separate project, for each way of getting Weft.
-foreach(way installed archive configured rebuilt)
+foreach(way installed archive configured cxx23 rebuilt)
   add_test(NAME consumer.${way} COMMAND ${CMAKE_COMMAND} -DWAY=${way}
     -DWEFT_SOURCE=${PROJECT_SOURCE_DIR} -DWEFT_BUILD=${PROJECT_BINARY_DIR} -DVERSION=${PROJECT_VERSION}
     -DBACKEND=${WEFT_BACKEND} "-DARCHITECTURES=${CMAKE_CUDA_ARCHITECTURES}"

@@ -95,6 +95,9 @@ int find_block_kernel(CUfunc_st** found) {
 template <class Grid, class Body>
 void launch(const call& owner, Grid grid, const Body& body) {
   constexpr int shared_bytes = std::is_empty_v<shared_t<Body>> ? 0 : static_cast<int>(sizeof(shared_t<Body>));
+#ifdef WEFT_FIT_EVERY_CARD  // Defined for Weft's own targets, and not for its users'.
+  static_assert(shared_bytes <= 99 * 1024, "weft: many cards give a block only 99 KiB of shared memory");
+#endif
   constexpr index most_blocks = largest<int>;
   thread_local kernel_handle kernel(find_block_kernel<Grid, Body>, Grid::threads, shared_bytes);
   const index count = grid.rows * grid.cols;
