@@ -12,11 +12,18 @@ weft_program_group(any_test <boost/mpl/list.hpp> <boost/test/unit_test.hpp> <ran
 target_link_libraries(any_test PUBLIC test_runner)
 if(WEFT_BACKEND STREQUAL cpu)
   target_compile_options(any_test PUBLIC -O0)  # These take longer to compile than to run.
+else()
+  # What this build was asked for, which the tests hold the library to.
+  set(hopper ${CMAKE_CUDA_ARCHITECTURES})
+  list(FILTER hopper INCLUDE REGEX "^(90|90-real|90a.*|native)$")
+  target_compile_definitions(any_test PUBLIC
+    WEFT_TEST_HOPPER=$<BOOL:${hopper}> WEFT_TEST_CUBLAS=$<BOOL:${WEFT_CUBLAS}>)
 endif()
 
 # One program for each file. Those named gpu_* need the cuda back end, and kernel_* are what ThreadSanitizer runs.
 add_custom_target(unit_tests)
 add_custom_target(kernel_tests)
+set(script "")
 file(GLOB files CONFIGURE_DEPENDS *.cpp *.cu)
 list(FILTER files EXCLUDE REGEX "/main.cpp$")
 foreach(file IN LISTS files)
@@ -33,26 +40,28 @@ foreach(file IN LISTS files)
   if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT name MATCHES "^files_")
     set(data "")  # Computing on real inputs takes minutes there, and reaches no code that the small ones do not.
   endif()
-  add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES
-    SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS unit
-    ENVIRONMENT "WEFT_TEST_DATA=${data};NVIDIA_TF32_OVERRIDE=1;OMP_WAIT_POLICY=passive")
+  set(labels unit)
+  set(properties "")
   if(name MATCHES "^gpu_(sizes|lines|tensor)$")
-    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK most_of_the_memory)
-  endif()
-  if(name MATCHES "^kernel_")
+    set(properties "RESOURCE_LOCK most_of_the_memory")
+  elseif(name STREQUAL "gpu_memory")
+    set(properties "RUN_SERIAL ON")  # It takes the whole card.
+  elseif(name MATCHES "^kernel_")
     add_dependencies(kernel_tests test_${name})
-    set_property(TEST ${name} APPEND PROPERTY LABELS kernels)
-    set_tests_properties(${name} PROPERTIES COST 50)  # They take the longest, so they start first.
+    list(APPEND labels kernels)
+    set(properties "COST 50")  # They take the longest, so they start first.
+  endif()
+  set(program "[[$<TARGET_FILE:test_${name}>]] [[${labels}]]")
+  string(APPEND script "add_parts(${name} ${program} [[WEFT_TEST_DATA=${data}]] ${properties})\n")
+  if(name MATCHES "^gpu_(streams|guest|memory)$")  # The same again as on a card with no memory pools.
+    string(APPEND script "add_parts(${name}.no_pools ${program} WEFT_MEMORY_POOL=0 ${properties})\n")
   endif()
 endforeach()
 
-if(TEST gpu_memory)
-  # The same again as on a card with no memory pools.
-  foreach(name gpu_streams gpu_guest gpu_memory)
-    add_test(NAME ${name}.no_pools COMMAND test_${name})
-    set_tests_properties(${name}.no_pools PROPERTIES
-      SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS unit ENVIRONMENT WEFT_MEMORY_POOL=0)
-  endforeach()
-  set_tests_properties(gpu_memory gpu_memory.no_pools PROPERTIES RUN_SERIAL ON)  # They take the whole card.
+# Only the programs know their parts, so ctest asks them as it starts.
+file(GENERATE OUTPUT parts-$<CONFIG>.cmake CONTENT "include([[${CMAKE_CURRENT_SOURCE_DIR}/parts.cmake]])\n${script}")
+set(configuration ${CMAKE_BUILD_TYPE})
+if(CMAKE_CONFIGURATION_TYPES)
+  set(configuration "\${CTEST_CONFIGURATION_TYPE}")
 endif()
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/parts-${configuration}.cmake)
