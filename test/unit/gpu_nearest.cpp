@@ -1,15 +1,16 @@
 // Nearest neighbours at sizes where a Hopper shortlists them, against a plain loop on a sample of the queries.
+#include "gpu_card.hpp"
 #include "gpu_support.hpp"
 #include "neighbours.hpp"
-#include "weft/algorithms/matmul.hpp"
+#include "trace.hpp"
 #include "weft/custom/tensor/work.hpp"
+#include "weft/weft.hpp"
 
 namespace {
 
 using support::cloud;
+using support::takes;
 namespace tensor = weft::detail::tensor;
-
-bool on_hopper(boost::unit_test::test_unit_id /*test*/) { return tensor::resident_pairs() > 0; }
 
 template <class Policy>
 bool shortlists(const Policy& policy, const tensor::nearest_job& job) {
@@ -19,7 +20,24 @@ bool shortlists(const Policy& policy, const tensor::nearest_job& job) {
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(shortlist, *boost::unit_test::precondition(on_hopper))
+BOOST_AUTO_TEST_SUITE(shortlist, *boost::unit_test::precondition(support::on_hopper))
+
+BOOST_AUTO_TEST_CASE(the_library_finds_the_tensor_cores) { BOOST_TEST(tensor::resident_pairs() > 0); }
+
+BOOST_AUTO_TEST_CASE(argmin_and_top_k_take_the_shortlist, *boost::unit_test::precondition(support::at_full_speed)) {
+  support::random_source random(2);
+  const auto points = support::make_cloud(random, cloud::uniform, 8192, 64, false).on_device();
+  const auto distances = weft::rows(weft::views::pairwise(points, points, weft::squared_l2{}));
+  const auto itself = support::tabulate(points.rows(), 1, [](auto i, auto) { return i; }).values;
+  weft::vector<weft::index> nearest(points.rows());
+  BOOST_TEST(takes("tensor cores (shortlist)", [&] { weft::argmin(distances, nearest); }));
+  BOOST_TEST(weft::to_host(nearest) == itself);
+
+  weft::matrix<float> values(points.rows(), 3);
+  weft::matrix<weft::index> indices(points.rows(), 3);
+  BOOST_TEST(takes("tensor cores (shortlist)", [&] { weft::top_k(distances, values, indices, 3, std::less{}); }));
+  BOOST_TEST(weft::to_host(weft::views::col(indices, 0)) == itself);
+}
 
 BOOST_AUTO_TEST_CASE(a_captured_search_is_right_for_every_cloud) {
   support::random_source random(1);
@@ -51,6 +69,7 @@ BOOST_AUTO_TEST_CASE(other_policies_and_few_dimensions_are_left_to_direct_differ
   weft::matrix<float> many(1 << 13, 64);
   weft::matrix<float> few(1 << 13, 2);
   support::neighbours found(many.rows(), 1, true, false);
+  BOOST_TEST_REQUIRE(tensor::resident_pairs() > 0);
   BOOST_TEST(!shortlists(weft::library, found.job(many, many)));
   BOOST_TEST(!shortlists(weft::custom.portable(), found.job(many, many)));
   BOOST_TEST(!shortlists(weft::custom, found.job(few, few)));
@@ -67,7 +86,8 @@ BOOST_AUTO_TEST_CASE(tensor_cores_truncate_no_more_than_the_bound_allows) {
   const auto a = support::tabulate(side, k, term);
   const auto b = support::tabulate(k, side, [&](auto at, auto line) { return term(line, at); });
   weft::matrix<float> product(side, side);
-  weft::matmul(weft::custom, a.on_device(), b.on_device(), product);
+  BOOST_TEST(
+      takes("tensor cores (16-bit)", [&] { weft::matmul(weft::custom, a.on_device(), b.on_device(), product); }));
   const support::table<float> sums{side, side, weft::to_host(product)};
   const auto real = [](__half x) { return static_cast<double>(static_cast<float>(x)); };
   double worst = 0;

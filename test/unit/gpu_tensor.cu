@@ -2,9 +2,13 @@
 // On another card or build they take other paths, and must be as right.
 #include <cmath>
 #include <limits>
+#include <string>
 
+#include "gpu_card.hpp"
 #include "gpu_support.hpp"
 #include "measured_resource.hpp"
+#include "trace.hpp"
+#include "weft/algorithms/fill.hpp"
 #include "weft/algorithms/matmul.hpp"
 #include "weft/algorithms/reduce.hpp"
 #include "weft/views/generate.hpp"
@@ -14,7 +18,9 @@
 
 namespace {
 
+using support::at_full_speed;
 using support::scaled;
+using support::takes;
 namespace views = weft::views;
 constexpr auto portable = weft::custom.portable();
 
@@ -56,30 +62,44 @@ bool same_bits(const weft::matrix<T>& x, const weft::matrix<T>& y) {
   return bytes(x) == bytes(y);
 }
 
+/// Runs `product`, which must take the tensor cores' `path` on a Hopper, and on other cards must not. The sizes that
+/// racecheck has time for are too small for that path, and kernel_pieces.cu takes it there.
+template <class Product>
+boost::test_tools::predicate_result on_tensor_cores(const std::string& path, const Product& product) {
+  if (!support::has_tensor_cores()) return support::avoids("tensor cores", product);
+  return takes(support::crawling() ? "matmul" : "tensor cores (" + path + ")", product);
+}
+
 /// Plain, adding, transposed and replayed from a graph, on an aligned shape and a ragged one.
 template <class T, class C = T, class Ring = weft::plus_times>
-void check_against_portable(int bits, Ring ring = {}) {
+void check_against_portable(const std::string& path, int bits, Ring ring = {}) {
   const support::stream stream;
-  for (const weft::index n : {scaled(2304, support::crawling() ? 256 : 768), scaled(2301, 0)}) {
+  for (const weft::index n : {scaled(2304, 1536, 256), scaled(2301, 0)}) {
     if (n == 0) continue;
     const weft::matrix<T> a = views::generate(n, n + 16, integers<T>{1, bits});
     const weft::matrix<T> b = views::generate(n + 16, n + 32, integers<T>{2, bits});
     weft::matrix<C> expected(n, n + 32);
     weft::matrix<C> c(n, n + 32, C{1});
-    weft::matmul(portable, a, b, expected, ring);
-    weft::matmul(a, b, c, ring);
-    BOOST_TEST(same_bits(c, expected), "automatic at " << n);
+    BOOST_TEST(takes("tiled kernel", [&] { weft::matmul(portable, a, b, expected, ring); }));
+    BOOST_TEST(on_tensor_cores(path, [&] { weft::matmul(weft::custom, a, b, c, ring); }));
+    BOOST_TEST(same_bits(c, expected), "custom at " << n);
     if (support::slow()) continue;
 
+    weft::fill(c, C{1});
+    const auto by_default = [&] { weft::matmul(a, b, c, ring); };
+    const bool cublas_is_quicker = WEFT_TEST_CUBLAS && path == "16-bit" && n % 8 == 0;
+    BOOST_TEST((cublas_is_quicker ? takes("cuBLAS", by_default) : on_tensor_cores(path, by_default)));
+    BOOST_TEST(same_bits(c, expected), "automatic at " << n);
+
     weft::matrix<C> turned(n + 32, n);
-    const support::graph graph(stream,
-                               [&] { weft::matmul(weft::custom.on(stream), a, b, views::transpose(turned), ring); });
+    const auto queued = [&] { weft::matmul(weft::custom.on(stream), a, b, views::transpose(turned), ring); };
+    const support::graph graph(stream, [&] { BOOST_TEST(on_tensor_cores(path, queued)); });
     graph.replay();
     graph.replay();
     BOOST_TEST(same_bits(weft::matrix<C>(views::transpose(turned)), expected), "from a graph at " << n);
 
     weft::matmul_add(portable, a, b, expected, ring);
-    weft::matmul_add(weft::custom, a, b, c, ring);
+    BOOST_TEST(on_tensor_cores(path, [&] { weft::matmul_add(weft::custom, a, b, c, ring); }));
     BOOST_TEST(same_bits(c, expected), "adding at " << n);
   }
 }
@@ -92,31 +112,31 @@ double distance(const weft::matrix<float>& x, const weft::matrix<double>& exact)
   return std::sqrt(weft::reduce(views::transform(x - exact, square{})));
 }
 
-bool at_full_speed(boost::unit_test::test_unit_id /*test*/) { return !support::slow(); }
-
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(integers_match_the_portable_kernel) {
-  for (const int bits : {32, 15, 7}) check_against_portable<std::int32_t>(bits);
-  check_against_portable<std::int64_t>(64);
-  check_against_portable<std::int32_t, std::int64_t>(32);
-  check_against_portable<std::int8_t, std::int32_t>(8);
-  check_against_portable<std::int32_t>(32, weft::modular{2147483647});
-  check_against_portable<bool>(1, weft::or_and{});
+  for (const int bits : {32, 15, 7}) check_against_portable<std::int32_t>("integer digits", bits);
+  check_against_portable<std::int64_t>("integer digits", 64);
+  check_against_portable<std::int32_t, std::int64_t>("integer digits", 32);
+  check_against_portable<std::int8_t, std::int32_t>("integer digits", 8);
+  check_against_portable<std::int32_t>("modular digits", 32, weft::modular{2147483647});
+  check_against_portable<bool>("bits", 1, weft::or_and{});
 }
 
 BOOST_AUTO_TEST_CASE(small_whole_reals_match_the_portable_kernel) {
-  check_against_portable<__half>(3);
-  check_against_portable<__nv_bfloat16>(3);
-  check_against_portable<__half, float>(6);
-  check_against_portable<float>(6);
+  check_against_portable<__half>("16-bit", 3);
+  check_against_portable<__nv_bfloat16>("16-bit", 3);
+  check_against_portable<__half, float>("16-bit", 6);
+  check_against_portable<float>("float pieces", 6);
 }
 
 BOOST_AUTO_TEST_CASE(lazy_operands_are_packed) {
-  const weft::index n = scaled(1500, 512);
+  const weft::index n = scaled(1500, 1500, 256);
   const auto a = views::generate(n, n, integers<int>{3, 32});
   const weft::matrix<int> stored = a;
-  BOOST_TEST(same_bits(weft::matmul(a, stored), weft::matmul(portable, stored, stored)));
+  weft::matrix<int> c(n, n);
+  BOOST_TEST(on_tensor_cores("integer digits", [&] { weft::matmul(a, stored, c); }));
+  BOOST_TEST(same_bits(c, weft::matmul(portable, stored, stored)));
 }
 
 BOOST_AUTO_TEST_CASE(floats_are_as_accurate_as_sgemm, *boost::unit_test::precondition(at_full_speed)) {
@@ -137,9 +157,16 @@ BOOST_AUTO_TEST_CASE(floats_are_as_accurate_as_sgemm, *boost::unit_test::precond
       const weft::matrix<float> b = views::generate(k, n, reals{5, low, spread});
       const auto exact = weft::matmul(weft::matrix<double>(a), weft::matrix<double>(b));
       const double sgemm = distance(weft::matmul(weft::library, a, b), exact);
-      const double by_default = distance(weft::matmul(a, b), exact) / sgemm;
-      const double by_custom = distance(weft::matmul(weft::custom, a, b), exact) / sgemm;
-      const double by_portable = distance(weft::matmul(portable, a, b), exact) / sgemm;
+      const auto beside_sgemm = [&](const auto& policy, bool suits_tensor_cores) {
+        weft::matrix<float> c(a.rows(), b.cols());
+        const auto product = [&] { weft::matmul(policy, a, b, c); };
+        BOOST_TEST(
+            (suits_tensor_cores ? on_tensor_cores("float pieces", product) : support::avoids("tensor cores", product)));
+        return distance(c, exact) / sgemm;
+      };
+      const double by_default = beside_sgemm(weft::automatic, n >= 1536);
+      const double by_custom = beside_sgemm(weft::custom, n >= 1536);
+      const double by_portable = beside_sgemm(portable, false);
       BOOST_TEST(std::max({by_default, by_custom, by_portable}) <= 1.5, n << " x " << k << " from " << low
                                                                           << ", spread " << spread << ": " << by_default
                                                                           << " " << by_custom << " " << by_portable);
@@ -148,12 +175,14 @@ BOOST_AUTO_TEST_CASE(floats_are_as_accurate_as_sgemm, *boost::unit_test::precond
 }
 
 BOOST_AUTO_TEST_CASE(special_floats_give_what_the_portable_kernel_gives) {
-  const weft::index n = scaled(2048, support::crawling() ? 256 : 1280);
+  const weft::index n = scaled(2048, 1536, 256);
   weft::matrix<float> a = views::generate(n, n, reals{6, -1, 0});
   const weft::matrix<float> b = views::generate(n, n, reals{7, -1, 0});
   for (const float special : {weft::infinity<float>, std::numeric_limits<float>::quiet_NaN(), 1e-38F, 3e38F}) {
     weft::copy(weft::matrix<float>(1, 1, special), views::submatrix(a, n - 1, 5, 1, 1));
-    BOOST_TEST(same_bits(weft::matmul(weft::custom, a, b), weft::matmul(portable, a, b)), "with " << special);
+    weft::matrix<float> c(n, n);
+    BOOST_TEST(on_tensor_cores("float pieces", [&] { weft::matmul(weft::custom, a, b, c); }));
+    BOOST_TEST(same_bits(c, weft::matmul(portable, a, b)), "with " << special);
     if (support::slow()) break;
   }
 }
@@ -161,7 +190,9 @@ BOOST_AUTO_TEST_CASE(special_floats_give_what_the_portable_kernel_gives) {
 BOOST_AUTO_TEST_CASE(operands_past_the_bound_on_scratch_go_in_panels, *boost::unit_test::precondition(at_full_speed)) {
   support::measured_resource resource;
   const weft::matrix<int> a = views::generate(2100, 150000, integers<int>{8, 32});
-  const auto c = weft::matmul(weft::automatic.with(resource), a, views::transpose(a));
+  weft::matrix<int> c(a.rows(), a.rows());
+  BOOST_TEST(on_tensor_cores("integer digits",
+                             [&] { weft::matmul(weft::automatic.with(resource), a, views::transpose(a), c); }));
   BOOST_TEST(same_bits(c, weft::matmul(portable, a, views::transpose(a))));
   BOOST_TEST(resource.largest <= std::size_t{1} << 31);
 }

@@ -40,6 +40,20 @@ inline bool crawling() {
 
 /// A size or a number of trials.
 inline index scaled(index usually, index when_slow) { return slow() ? when_slow : usually; }
+inline index scaled(index usually, index when_slow, index when_crawling) {
+  return crawling() ? when_crawling : scaled(usually, when_slow);
+}
+
+/// For a precondition: whether it holds, and what to say if it does not.
+inline boost::test_tools::assertion_result provided(bool holds, const char* otherwise) {
+  boost::test_tools::assertion_result result(holds);
+  result.message() << otherwise;
+  return result;
+}
+
+inline boost::test_tools::assertion_result at_full_speed(boost::unit_test::test_unit_id /*test*/) {
+  return provided(!slow(), "it would take too long");
+}
 
 /// Passes if an exception's message holds `words`.
 inline auto says(std::string_view words) {

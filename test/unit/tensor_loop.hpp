@@ -12,6 +12,10 @@
 #include "weft/custom/tensor/nearest/shortlist.hpp"
 #include "weft/custom/tensor/product.hpp"
 
+#ifdef WEFT_BACKEND_CUDA
+#include "gpu_card.hpp"
+#endif
+
 namespace support {
 
 namespace tensor = weft::detail::tensor;
@@ -120,6 +124,8 @@ inline void run_pass(const weft::detail::call& /*owner*/, const tensor::marking_
 
 inline int resident_pairs() { return 5; }
 
+inline bool can_run_pieces(boost::unit_test::test_unit_id /*test*/) { return true; }
+
 #else
 
 template <class Pass>
@@ -127,11 +133,15 @@ void run_pass(const weft::detail::call& owner, const Pass& pass) {
   tensor::launch_shortlist_loop(owner, pass);
 }
 
-using tensor::resident_pairs;
+inline int resident_pairs() {
+  const int pairs = tensor::resident_pairs();
+  BOOST_TEST_REQUIRE(pairs > 0, "the library finds no tensor cores on this Hopper");
+  return pairs;
+}
+
+inline constexpr auto can_run_pieces = on_hopper;
 
 #endif
-
-inline bool can_run_pieces(boost::unit_test::test_unit_id /*test*/) { return resident_pairs() > 0; }
 
 /// Multiplies with at most `budget` bytes of panels. Returns false if the method declined the values.
 template <class A, class B, class C, class Ring>

@@ -1,0 +1,36 @@
+// What the card can do. The CUDA runtime and the build are asked, so that no fault in Weft can switch a test off.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+
+#include "gpu_support.hpp"
+
+namespace support {
+
+inline const cudaDeviceProp& card() {
+  static const cudaDeviceProp remembered = [] {
+    int device = 0;
+    cudaDeviceProp properties{};
+    check(cudaGetDevice(&device));
+    check(cudaGetDeviceProperties(&properties, device));
+    return properties;
+  }();
+  return remembered;
+}
+
+/// Whether Weft should use its tensor-core kernels here.
+inline bool has_tensor_cores() { return card().major == 9 && WEFT_TEST_HOPPER != 0; }
+
+inline boost::test_tools::assertion_result on_hopper(boost::unit_test::test_unit_id /*test*/) {
+  return provided(has_tensor_cores(), "it needs a Hopper card, and a build for architecture 90");
+}
+
+template <std::size_t Count>
+boost::test_tools::assertion_result has_gibibytes(boost::unit_test::test_unit_id test) {
+  if (slow()) return at_full_speed(test);
+  return provided(card().totalGlobalMem > Count << 30, "the card has too little memory");
+}
+
+}  // namespace support
