@@ -1,6 +1,7 @@
 // The row and column algorithms past 32-bit sizes, and in CUDA graphs.
 #include <functional>
 
+#include "gpu_card.hpp"
 #include "gpu_support.hpp"
 #include "lines.hpp"
 #include "weft/weft.hpp"
@@ -14,11 +15,7 @@ using weft::rows;
 using weft::to_host;
 namespace views = weft::views;
 
-bool has_room(boost::unit_test::test_unit_id /*test*/) {
-  return !slow() && weft::detail::memory_capacity() > std::size_t{70} << 30;
-}
-
-BOOST_AUTO_TEST_SUITE(past_32_bits, *boost::unit_test::precondition(has_room))
+BOOST_AUTO_TEST_SUITE(past_32_bits, *boost::unit_test::precondition(has_gibibytes<70>))
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_peak_is_found_wherever_it_is, Policy, policies) {
   for (const index peak : {(index{1} << 31) + 5, (index{1} << 32) + 5}) {
@@ -55,7 +52,7 @@ BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(millions_of_short_rows_meet_no_grid_limit, Policy, policies) {
   random_source random(8);
-  const auto t = random_table<int>(random, scaled(3000000, 3000), 2, -9, 9);
+  const auto t = random_table<int>(random, scaled(3000000, 3000, 300), 2, -9, 9);
   const auto m = t.on_device();
   const auto sums = running(folds::total, t, index{0}, std::plus{});
   weft::matrix<int> turned(2, t.rows);
@@ -66,8 +63,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(millions_of_short_rows_meet_no_grid_limit, Policy,
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(line_algorithms_replay_from_a_graph_on_new_data, Policy, policies) {
   random_source random(9);
-  for (const line_shape shape :
-       {line_shape{600, 8}, line_shape{3, scaled(70000, 5000)}, line_shape{1, scaled(1 << 22, 20000)}}) {
+  std::vector<line_shape> shapes{{600, 8}, {3, scaled(70000, 5000)}, {1, scaled(1 << 22, 20000)}};
+  if (crawling()) shapes = {{3, 100}};  // kernel_lines.cpp gives racecheck the kernels for long lines.
+  for (const line_shape shape : shapes) {
     const stream on;
     weft::matrix<float> m(shape.count, shape.length);
     weft::matrix<float> shares = m;
@@ -83,7 +81,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(line_algorithms_replay_from_a_graph_on_new_data, P
       weft::top_k(policy, rows(m), top, where, 2);
       weft::sort(policy, rows(m));
     });
-    for (int round = 0; round < 2; ++round) {
+    for (int round = 0; round < scaled(2, 2, 1); ++round) {
       const auto t = random_table<float>(random, shape.count, shape.length, -9, 9);
       const auto fresh = t.on_device();
       weft::copy(weft::automatic.on(on), fresh, m);

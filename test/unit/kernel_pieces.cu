@@ -16,13 +16,15 @@ namespace tensor = support::tensor;
 template <class A, class B, class C, class Ring, class Element, class Old, class Step>
 void check_pieces(support::random_source& random, Ring ring, Element element, Old old, Step step) {
   for (int trial = 0; trial < scaled(24, 4); ++trial) {
+    // Racecheck has time for one tile. Halves that are read where they lie have a kernel of their own, so they get two.
+    if (support::crawling() && trial != 2 && !(trial == 0 && weft::detail::half_like<A>)) continue;
     // One side in turn spans several tiles. Every fourth shape is aligned, so that it may be read where it lies.
     const weft::index round = trial % 4 == 2 ? 16 : 1;
     const auto side = [&](bool several) {
       return (several ? random.between(257, scaled(700, 270)) : random.size(scaled(300, 4))) / round * round + round;
     };
     const support::product_size size{side(trial % 4 == 1), side(trial % 4 == 3),
-                                     random.size(scaled(700, trial % 2 == 0 ? 300 : 20)) / round * round + round};
+                                     random.size(scaled(700, trial % 2 == 0 ? 300 : 20, 140)) / round * round + round};
     const auto a = support::tabulate(size.m, size.k, [&](auto, auto) { return static_cast<A>(element(trial)); });
     const auto b = support::tabulate(size.k, size.n, [&](auto, auto) { return static_cast<B>(element(trial / 2)); });
     const auto before = support::tabulate(size.m, size.n, [&](auto, auto) { return static_cast<C>(old()); });
@@ -90,6 +92,10 @@ bool accepts(float a, float b) {
   return accepted;
 }
 
+boost::test_tools::assertion_result has_time(boost::unit_test::test_unit_id /*test*/) {
+  return support::provided(!support::crawling(), "it would take too long");
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(in_pieces, *boost::unit_test::precondition(support::can_run_pieces))
@@ -109,7 +115,7 @@ BOOST_AUTO_TEST_CASE(residues_are_exact) {
   check_modulus<std::int64_t, std::int64_t>(257);
 }
 
-BOOST_AUTO_TEST_CASE(extreme_digits_do_not_overflow_a_long_sum) {
+BOOST_AUTO_TEST_CASE(extreme_digits_do_not_overflow_a_long_sum, *boost::unit_test::precondition(has_time)) {
   const weft::index k = scaled(140001, 67001);
   const auto wrapped = [k](auto a, auto b) {
     return wrapping_step<std::int64_t>(0, wrapping_step<std::int64_t>(0, a, b), k);

@@ -77,7 +77,8 @@ void on_shapes(const std::vector<line_shape>& shapes, const Draw& draw, const Ch
   int turn = 0;
   for (const line_shape shape : shapes) {
     const auto contents = tabulate(shape.count, shape.length, [&](index, index) { return draw(random); });
-    const int layouts = slow() || shape.count * shape.length > 300000 ? 2 : 4;
+    int layouts = slow() || shape.count * shape.length > 300000 ? 2 : 4;
+    if (crawling() && shape.count == 1) layouts = 1;
     ++turn;
     for (int layout = 0; layout < layouts; ++layout) {
       const bool as_columns = layout % 2 == 1;
@@ -196,10 +197,5 @@ boost::test_tools::predicate_result near(const std::vector<T>& got, const std::v
   }
   return result;
 }
-
-/// The policies with paths of their own. On the `cpu` back end, `automatic` is `library`.
-using distinct_policies = std::conditional_t<
-    on_gpu, policies,
-    boost::mpl::list<std::remove_const_t<decltype(weft::library)>, std::remove_const_t<decltype(weft::custom)>>>;
 
 }  // namespace support

@@ -55,7 +55,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(every_algorithm_is_compiled_for_the_common_types, 
   CHECK_ELEMENTS(m, {6, 4, 2, 1, 7, 1});
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(empty_lines_have_a_sum_but_no_minimum, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(empty_lines_have_a_sum_but_no_minimum, Policy, policies) {
   weft::matrix<float> m(0, 4);
   BOOST_TEST(weft::min(Policy{}, rows(m)).empty());
   CHECK_ELEMENTS(weft::reduce(Policy{}, cols(m), 2), {2, 2, 2, 2});
@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(empty_lines_have_a_sum_but_no_minimum, Policy, dis
   BOOST_CHECK_NO_THROW(weft::sort(Policy{}, cols(m)));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(bad_arguments_leave_the_output_alone, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(bad_arguments_leave_the_output_alone, Policy, policies) {
   const weft::matrix<float> m(2, 3);
   weft::matrix<float> out(2, 4, 7);
   weft::matrix<index> positions(2, 4);
@@ -86,7 +86,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(bad_arguments_leave_the_output_alone, Policy, dist
   CHECK_ELEMENTS(out, (8, 7));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(infinities_are_values_like_any_other, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(infinities_are_values_like_any_other, Policy, policies) {
   BOOST_TEST(weft::min(Policy{}, weft::vector<float>(2, inf)) == inf);
   BOOST_TEST(weft::argmin(Policy{}, weft::vector<float>(2, inf)) == 0);
   BOOST_TEST(weft::max(Policy{}, weft::vector<int>(2, std::numeric_limits<int>::min())) < -2147483647);
@@ -102,7 +102,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(infinities_are_values_like_any_other, Policy, dist
   }
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(nan_is_never_lost, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(nan_is_never_lost, Policy, policies) {
   const weft::vector<float> x{2, not_a_number, 1};
   BOOST_TEST(weft::argmin(Policy{}, weft::vector<float>(2, not_a_number)) == 0);
   BOOST_TEST(std::isnan(weft::min(Policy{}, x)));
@@ -122,14 +122,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(nan_is_never_lost, Policy, distinct_policies) {
   }
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(ties_go_to_the_lowest_index, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(ties_go_to_the_lowest_index, Policy, policies) {
   CHECK_ELEMENTS(weft::argsort(Policy{}, weft::vector<float>{0.0F, -0.0F, 0.0F}), {0, 1, 2});
   CHECK_ELEMENTS(weft::argsort(Policy{}, weft::vector<double>{0.0, -0.0, 0.0}, std::greater{}), {0, 1, 2});
   BOOST_TEST(weft::argmax(Policy{}, weft::vector<int>{1, 8, 8}) == 1);
   CHECK_ELEMENTS(weft::top_k(Policy{}, weft::vector<int>(scaled(100000, 300), 5), 3).indices, {0, 1, 2});
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(accumulators_widen_and_never_narrow, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(accumulators_widen_and_never_narrow, Policy, policies) {
   constexpr index big = index{1} << 40;
   CHECK_ELEMENTS(weft::exclusive_scan(Policy{}, weft::vector<index>{big, 1}, 0), {0, big});
   weft::vector<double> wide(2);
@@ -144,7 +144,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(accumulators_widen_and_never_narrow, Policy, disti
   BOOST_TEST(weft::variance(Policy{}, weft::vector<index>{(big << 22) + 1, (big << 22) + 3}) == 1);
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(outputs_may_overlap_inputs, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(outputs_may_overlap_inputs, Policy, policies) {
   weft::matrix<index> m{{1, 2}, {3, 4}};
   weft::reduce(Policy{}, rows(m), views::row(m, 1));
   CHECK_ELEMENTS(m, {1, 2, 3, 7});
@@ -164,7 +164,7 @@ BOOST_AUTO_TEST_CASE(lines_keep_a_temporary_alive) {
   CHECK_ELEMENTS(weft::reduce(kept), {9, 12});
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(a_long_float_sum_is_good_to_a_millionth, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_long_float_sum_is_good_to_a_millionth, Policy, policies) {
   const index n = scaled(1 << 28, on_gpu || std::is_same_v<const Policy, decltype(weft::custom)> ? 1 << 14 : 1 << 22);
   const weft::vector<float> tenths(n, 0.1F);
   const double exact = static_cast<double>(0.1F) * static_cast<double>(n);
@@ -173,7 +173,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_long_float_sum_is_good_to_a_millionth, Policy, d
       near(to_host(weft::reduce(Policy{}, cols(weft::as_matrix(tenths, n / 2, 2)))), {exact / 2, exact / 2}, 1e-6));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(scans_repeat_to_the_bit, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(scans_repeat_to_the_bit, Policy, policies) {
   random_source random(6);
   const index n = scaled(100000, 1000);
   const auto x = tabulate(1, n, [&](index, index) { return random.real(-1, 1); }).on_device();
@@ -182,12 +182,12 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(scans_repeat_to_the_bit, Policy, distinct_policies
     BOOST_TEST(same(to_host(weft::inclusive_scan(Policy{}, rows(x))), first));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(a_wider_less_is_still_the_named_order, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_wider_less_is_still_the_named_order, Policy, policies) {
   weft::vector<float> v{8, not_a_number, 6, 7};
   CHECK_ELEMENTS(weft::argsort(Policy{}, v, std::greater<double>{}), {1, 0, 3, 2});
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(a_floating_output_does_not_round_an_integer_sum, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_floating_output_does_not_round_an_integer_sum, Policy, policies) {
   constexpr index large = index{1} << 60;
   weft::vector<double> out(1);
   weft::reduce(Policy{}, weft::vector<index>{large, 1, -large}, out);
@@ -200,7 +200,7 @@ BOOST_AUTO_TEST_CASE(an_init_that_would_wrap_is_refused) {
                         says("18446744073709551615"));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(a_variance_that_overflows_is_infinite, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_variance_that_overflows_is_infinite, Policy, policies) {
   BOOST_TEST(weft::variance(Policy{}, weft::vector<float>{0, 1e20F}) == inf);
 }
 

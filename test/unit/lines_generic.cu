@@ -74,7 +74,7 @@ struct square_minus {
 
 std::uint8_t any_byte(random_source& random) { return static_cast<std::uint8_t>(random.bits()); }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(an_operator_need_not_commute, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(an_operator_need_not_commute, Policy, policies) {
   on_some_shapes(random_affine, [](const auto& t, auto& x) {
     const affine init(3, 5);
     BOOST_TEST(same(to_host(weft::reduce(Policy{}, x.lines(), init, then{})), running(folds::total, t, init, then{})));
@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_operator_need_not_commute, Policy, distinct_pol
   });
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(keeping_the_left_operand_keeps_the_first, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(keeping_the_left_operand_keeps_the_first, Policy, policies) {
   const weft::vector<index> x = views::iota(5000) + 1;
   BOOST_TEST(same(to_host(weft::inclusive_scan(Policy{}, x, keep_left{})), std::vector<index>(5000, 1)));
 }
@@ -128,7 +128,7 @@ BOOST_AUTO_TEST_CASE(long_scans_pass_on_sums_of_any_size) {
   BOOST_TEST(same(to_host(got), running(folds::exclusive, wide, init, each_then{})));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(structs_sort_stably_by_a_comparator, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(structs_sort_stably_by_a_comparator, Policy, policies) {
   const auto draw = [](random_source& random) {
     return record(static_cast<int>(random.between(0, 30)), static_cast<int>(random.bits()));
   };
@@ -142,7 +142,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(structs_sort_stably_by_a_comparator, Policy, disti
   });
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(bytes_are_folded_without_overflow, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(bytes_are_folded_without_overflow, Policy, policies) {
   on_some_shapes(any_byte, [](const auto& t, auto& x) {
     BOOST_TEST(
         same(to_host(weft::reduce(Policy{}, x.lines())), running(folds::total, t, std::uint64_t{}, std::plus{})));
@@ -152,7 +152,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(bytes_are_folded_without_overflow, Policy, distinc
   });
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(halves_are_computed_in_float, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(halves_are_computed_in_float, Policy, policies) {
   on_some_shapes([](random_source& random) { return __half(static_cast<float>(random.between(-3, 3))); },
                  [](const auto& t, auto& x) {
                    const auto exact = tabulate(t.rows, t.cols, [&](index i, index j) { return float{t(i, j)}; });
@@ -162,7 +162,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(halves_are_computed_in_float, Policy, distinct_pol
                  });
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(lazy_views_are_fused, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(lazy_views_are_fused, Policy, policies) {
   on_some_shapes(
       [](random_source& random) { return static_cast<int>(random.between(-999, 999)); },
       [](const auto& t, auto& x) {
