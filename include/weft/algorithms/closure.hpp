@@ -172,14 +172,15 @@ std::optional<index> close_cautiously(const matrix_algebra<Choice, T, Ring>& alg
   return improving;
 }
 
-/// Replaces `x`, a copy of `weights`, by its closure. Throws value_error if there is none.
-template <choice Choice, class T, class Ring, class Weights>
-void close_in_place(const matrix_algebra<Choice, T, Ring>& algebra, const matrix_part<T>& x, const Weights& weights) {
-  auto improving = floyd_warshall<matrix_algebra<Choice, T, Ring>>::run(algebra, x);
+/// Replaces `x`, a copy of the input, by its closure. Throws value_error if there is none.
+template <class Chain, class T, class Ring = typename Chain::algebra_type::ring_type>
+void close_in_place(const Chain& chain, const matrix_part<T>& x) {
+  const auto& algebra = chain.algebra;
+  auto improving = floyd_warshall<typename Chain::algebra_type>::run(algebra, x);
   constexpr bool rounds = one_of<T, float, double>;
   if constexpr (rounds && worse_direction<Ring, T> != 0) {
     if (improving) {  // Rounding alone can make a cycle of length 0 seem to improve.
-      algebra.convert(weights, x.at, x.shape);
+      chain.load(x);
       improving = close_cautiously(algebra, x);
     }
   }
@@ -204,8 +205,10 @@ void closure(const P& policy, const A& a, Out&& out, const Ring& ring) {
   static_assert(one_of<Ring, min_plus, max_plus, max_min, or_and> || is_from_functors<Ring>,
                 "weft: this semiring has no closure; use min_plus, max_plus, max_min or or_and, or else matrix_power");
   const auto weights = to_input(a);
-  rewrite_square("closure", policy, weights, to_output(out), ring,
-                 [&](const auto& algebra, const auto& x) { close_in_place(algebra, x, weights.access()); });
+  rewrite_square("closure", policy, weights, to_output(out), ring, [&](const auto& chain, const auto& x) {
+    close_in_place(chain, x);
+    chain.store(x);
+  });
 }
 
 /// Returns the closure of `a` over `ring`: under min_plus, the length of the shortest path between each two nodes.

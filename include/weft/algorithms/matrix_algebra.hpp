@@ -4,9 +4,9 @@
 #include <string>
 #include <type_traits>
 
+#include "weft/algorithms/keep_infinities.hpp"
 #include "weft/algorithms/matmul.hpp"
 #include "weft/core/identities.hpp"
-#include "weft/views/transform.hpp"
 
 namespace weft::detail {
 
@@ -28,15 +28,6 @@ using power_t = typename product_rules<Ring, value_t<A>, value_t<A>>::result;
 template <class Ring, class A, class Out>
 using chained_t =
     std::conditional_t<one_of<Ring, modular>, wider_t<power_t<Ring, A>, Out>, computed_for_t<power_t<Ring, A>, Out>>;
-
-/// Converts an integer of a semiring whose extreme values stand for infinities.
-template <class To, class Ring>
-struct keep_infinities {
-  template <class From>
-  WEFT_DEVICE To operator()(const From& x) const {
-    return convert_extremes<To, one_of<Ring, min_plus, max_min>, one_of<Ring, max_plus, max_min>>(x);
-  }
-};
 
 /// Part of a row-major matrix.
 template <class T>
@@ -70,9 +61,10 @@ struct matrix_algebra {
   using value_type = T;
   using ring_type = Ring;
   using part = matrix_part<T>;
+  static constexpr choice chosen = Choice;
 
   call& owner;
-  const Ring& ring;
+  Ring ring;
   identities<T> constants = identities_of<T>(ring);
 
   /// `c` must overlap neither `a` nor `b`.
@@ -99,16 +91,71 @@ struct matrix_algebra {
   void convert(const From& from, const To& to, extent shape) const {
     using source = typename From::value_type;
     using target = typename To::value_type;
-    if constexpr (one_of<Ring, min_plus, max_plus, max_min> && std::integral<source> && !std::same_as<source, target>) {
-      copy_elements<Choice>(owner, mapped_access<keep_infinities<target, Ring>, From>{list_of(from), {}}, to, shape);
+    if constexpr (has_infinities<Ring> && std::integral<source> && !std::same_as<source, target>) {
+      transform(from, to, shape, keep_infinities<target>{has_infinite_top<Ring>, has_infinite_bottom<Ring>});
     } else {
       copy_elements<Choice>(owner, from, to, shape);
     }
   }
+
+  template <class From, class To, class F>
+  void transform(const From& from, const To& to, extent shape, const F& f) const {
+    copy_elements<Choice>(owner, mapped_access<F, From>{list_of(from), f}, to, shape);
+  }
 };
 
-/// Checks that `a` is square and `out` has its shape. Then calls `work(algebra, x)` on a copy of `a` in scratch memory,
-/// and converts what that leaves in `x` into `out`.
+/// A chain of products from a user's input to their output. Zero is the stated_zero of a `semiring{...}` for which
+/// Algebra has the named semiring, or else no_stated_zero.
+template <class Algebra, class From, class To, class Zero>
+struct product_chain {
+  using algebra_type = Algebra;
+  using output_type = typename To::value_type;
+  static constexpr bool translates = !std::same_as<Zero, no_stated_zero>;
+
+  Algebra algebra;
+  From input;
+  To output;
+  Zero zero;
+
+  /// Converts the input into `x`. Until store(), it may be read again.
+  void load(const typename Algebra::part& x) const {
+    if constexpr (translates) {
+      algebra.transform(input, x.at, x.shape, from_stated_zero<Zero>{zero});
+    } else {
+      algebra.convert(input, x.at, x.shape);
+    }
+  }
+
+  /// Converts `x` into the output.
+  template <class T>
+  void store(const matrix_part<T>& x) const {
+    if constexpr (translates) {
+      auto wide = zero.template as<T>();
+      algebra.transform(read_only(x.at), output, x.shape, to_stated_zero<decltype(wide), output_type>{wide});
+    } else {
+      algebra.convert(read_only(x.at), output, x.shape);
+    }
+  }
+};
+
+/// The chain that holds its matrices as T.
+template <choice Choice, class T, class From, class To, class Ring>
+auto chain_of(call& owner, const From& input, const To& output, const Ring& ring) {
+  using element = typename From::value_type;
+  // max_plus has no value for "no path" among unsigned integers.
+  constexpr bool lacks_zero = std::is_unsigned_v<T> && best_path_by<Ring, plus> && !prefers_least<Ring>;
+  if constexpr (spells_named_ring<Ring, element, element> && machine_numbers<T> && !lacks_zero) {
+    using algebra = matrix_algebra<Choice, T, named_ring_t<Ring>>;
+    const identities<T> constants{identities_of<T>(named_ring_t<Ring>{}).zero, identities_of<T>(ring).one};
+    return product_chain<algebra, From, To, stated_zero<T, prefers_least<Ring>>>{
+        {owner, {}, constants}, input, output, stated_zero_of<T, element>(ring)};
+  } else {
+    return product_chain<matrix_algebra<Choice, T, Ring>, From, To, no_stated_zero>{{owner, ring}, input, output, {}};
+  }
+}
+
+/// Checks that `a` is square and `out` has its shape. Then calls `work(chain, x)` with a copy of `a` in scratch memory,
+/// and `work` gives its result to `chain.store`.
 template <policy P, class A, class Out, class Ring, class Work>
 void rewrite_square(const char* name, const P& policy, const A& a, const Out& out, const Ring& ring, const Work& work) {
   static_assert(Out::rank == 2, "weft: this output must be a matrix; use as_matrix on a vector");
@@ -117,12 +164,11 @@ void rewrite_square(const char* name, const P& policy, const A& a, const Out& ou
   require_same_shape(name, {"a", square_extent(name, a)}, {"the output", out.shape()});
   require_suitable<typename Out::value_type>(name, ring);
   require_suitable<held>(name, ring);
-  const matrix_algebra<P::choice, held, Ring> algebra{owner, ring};
   write_without_overlap<P::choice>(owner, out, reads::anywhere, [&](const auto& to) {
+    const auto chain = chain_of<P::choice, held>(owner, a.access(), to, ring);
     const scratch_matrix<held> x(owner, a.shape());
-    algebra.convert(a.access(), x.at, x.shape);
-    work(algebra, x);
-    algebra.convert(read_only(x.at), to, x.shape);
+    chain.load(x);
+    work(chain, x);
   });
 }
 

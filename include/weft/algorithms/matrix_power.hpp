@@ -51,8 +51,9 @@ template <policy P, operand A, operand Out, std::integral N, detail::ring_argume
 void matrix_power(const P& policy, const A& a, Out&& out, N n, const Ring& ring = {}) {
   using namespace detail;
   if (std::cmp_less(+n, 0)) throw value_error("matrix_power: n is " + std::to_string(n) + "; it must not be negative");
-  rewrite_square("matrix_power", policy, to_input(a), to_output(out), ring, [&](const auto& algebra, const auto& x) {
-    raise_in_place(algebra, x, static_cast<std::uint64_t>(n));
+  rewrite_square("matrix_power", policy, to_input(a), to_output(out), ring, [&](const auto& chain, const auto& x) {
+    raise_in_place(chain.algebra, x, static_cast<std::uint64_t>(n));
+    chain.store(x);
   });
 }
 

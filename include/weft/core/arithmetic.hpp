@@ -73,7 +73,7 @@ struct ordinary_arithmetic : converting<Left, Right, Sum> {
 
 /// convert() for the semirings whose extreme integers stand for infinities, which must stay so in another type.
 template <class To, bool KeepTop, bool KeepBottom, class From>
-WEFT_DEVICE WEFT_INLINE To convert_extremes(const From& x) {
+WEFT_HOST_DEVICE WEFT_INLINE To convert_extremes(const From& x) {
   if constexpr (std::integral<From> && !std::same_as<From, To> && !std::same_as<From, bool> && real_number<To>) {
     if (KeepTop && x == largest<From>) return top<To>();
     if (KeepBottom && std::is_signed_v<From> && x == smallest<From>) return bottom<To>();

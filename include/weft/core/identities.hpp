@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "weft/core/numbers.hpp"
+#include "weft/core/path_semirings.hpp"
 #include "weft/core/semirings.hpp"
 
 namespace weft::detail {
@@ -33,6 +34,8 @@ identities<T> identities_of(const Ring& ring) {
     static_assert(std::is_signed_v<T>,
                   "weft: max_plus needs signed elements here, to tell no path from one of length 0");
     return {bottom<T>(), T{0}};
+  } else if constexpr (best_path_by<Ring, multiplies>) {
+    return {prefers_least<Ring> ? top<T>() : bottom<T>(), T{1}};
   } else if constexpr (one_of<Ring, max_min>) {
     return {bottom<T>(), top<T>()};
   } else if constexpr (one_of<Ring, modular>) {

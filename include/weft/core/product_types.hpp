@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "weft/core/arithmetic.hpp"
+#include "weft/core/path_semirings.hpp"
 
 namespace weft::detail {
 
@@ -68,6 +69,16 @@ struct product_rules<Ring, A, B> {
   }
 };
 
+template <bool Least, class A, class B>
+struct product_rules<extreme_times<Least>, A, B> {
+  using result = element_of<A, B>;
+
+  template <class Out>
+  static auto arithmetic(extreme_times<Least> /*ring*/) {
+    return extreme_times_arithmetic<computed_for_t<result, Out>, Least>{};
+  }
+};
+
 template <class A, class B>
 struct product_rules<modular, A, B> {
   static_assert(both_integers<A, B>, "weft: modular needs integer elements");
@@ -103,6 +114,28 @@ struct product_rules<semiring<Add, Multiply, Zero, One>, A, B> {
     using right = std::conditional_t<widen, wider_t<computed_t<B>, sum>, B>;
     return functor_arithmetic<left, right, sum, add, multiply>{
         {}, convert<sum>(ring.zero), named(ring.add), named_for<A, B>(ring.multiply)};
+  }
+};
+
+/// Floats need no translation, since their infinity absorbs and their sums do not wrap.
+template <class Add, class Multiply, class Zero, class One, class A, class B>
+  requires(spells_named_ring<semiring<Add, Multiply, Zero, One>, A, B> && (std::integral<A> || std::integral<B>))
+struct product_rules<semiring<Add, Multiply, Zero, One>, A, B> {
+  using ring_type = semiring<Add, Multiply, Zero, One>;
+  using named_ring = named_ring_t<ring_type>;
+  using element = element_of<A, B>;
+  using term = result_t<decltype(named_for<A, B>(std::declval<Multiply>())), A, B>;
+  // As in min_plus, sums with an infinity among them keep the elements' type, where C++ would promote small integers.
+  static constexpr bool keeps_type = best_path_by<ring_type, plus> &&
+                                     std::is_void_v<typename twin_of<Multiply>::argument> &&
+                                     (prefers_least<ring_type> || !std::is_unsigned_v<element>);
+  using result = wider_t<std::conditional_t<keeps_type, element, element_of<term, element>>, Zero>;
+
+  template <class Out>
+  static auto arithmetic(const ring_type& ring) {
+    using named = decltype(product_rules<named_ring, result, result>::template arithmetic<Out>(named_ring{}));
+    return translating_arithmetic<named, prefers_least<ring_type>>{{},
+                                                                   stated_zero_of<typename named::sum, element>(ring)};
   }
 };
 

@@ -54,6 +54,7 @@ class modular : public detail::semiring_tag {
 };
 
 /// A semiring from any two functors. `add` must be associative with identity `zero`; neither functor need commute.
+/// On integers, `minimum` or `maximum` with std::plus or std::multiplies saturates, and `zero` absorbs as in min_plus.
 template <class Add, class Multiply, class Zero, class One = detail::no_one>
 struct semiring : detail::semiring_tag {
   constexpr semiring(Add add_op, Multiply multiply_op, Zero zero_value, One one_value = {})
