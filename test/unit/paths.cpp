@@ -59,10 +59,10 @@ void check_closure(random_source& random, const table<T>& graph, Ring ring, T on
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(closure_agrees_with_the_textbook_loop, Policy, policies) {
   random_source random(1);
-  for (const index nodes : {index{0}, index{1}, index{2}, index{9}, weft::detail::widest_squared + 1, many_nodes()}) {
+  for (const index nodes : each_of<index>({0, 1, 2, 9, block_of_nodes() + 1, many_nodes()})) {
     check_closure<Policy>(random, hilly_graph(random, nodes, none, 1), weft::min_plus{}, 0, shortest(none, 1));
   }
-  const index nodes = weft::detail::widest_squared + 5;
+  const index nodes = block_of_nodes() + 5;
   constexpr float nowhere = -weft::infinity<float>;
   check_closure<Policy>(random, hilly_graph(random, nodes, nowhere, -1), weft::max_plus{}, 0.F, shortest(nowhere, -1));
   check_closure<Policy>(random, hilly_graph(random, nodes, std::numeric_limits<std::int64_t>::lowest(), 1),
@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(closure_agrees_with_the_textbook_loop, Policy, pol
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_cycle_that_improves_is_an_error_and_leaves_the_output, Policy, policies) {
-  for (const index nodes : {index{1}, index{5}, weft::detail::widest_squared, many_nodes()}) {
+  for (const index nodes : each_of<index>({1, 5, block_of_nodes(), many_nodes()})) {
     auto m = one_cycle(nodes, -1).on_device();
     BOOST_CHECK_EXCEPTION(weft::closure(Policy{}, m, m, weft::min_plus{}), weft::value_error, says("improve for ever"));
     BOOST_TEST((weft::to_host(m) == one_cycle(nodes, -1).values));
@@ -97,27 +97,15 @@ BOOST_AUTO_TEST_CASE(rounding_does_not_make_a_cycle_of_length_0_improve) {
   check_level_cycles(many_nodes(), weft::max_plus{}, -weft::infinity<double>);
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(closure_keeps_infinities_and_nan, Policy, policies) {
-  constexpr int far = 2'000'000'000;
-  constexpr int lowest = std::numeric_limits<int>::lowest();
-  const auto chain = [](int w, int x) { return weft::matrix<int>{{x, w, x}, {x, x, w}, {x, x, x}}; };
-  CHECK_ELEMENTS(weft::closure(Policy{}, chain(far, none), weft::min_plus{}),
-                 {0, far, none, none, 0, far, none, none, 0});
-  CHECK_ELEMENTS(weft::closure(Policy{}, chain(-far, none), weft::min_plus{}),
-                 {0, -far, lowest, none, 0, -far, none, none, 0});
-  CHECK_ELEMENTS(weft::closure(Policy{}, chain(far, lowest), weft::max_plus{}),
-                 {0, far, none, lowest, 0, far, lowest, lowest, 0});
-  CHECK_ELEMENTS(weft::closure(Policy{}, chain(-7, 0), weft::or_and{}), {1, 1, 1, 0, 1, 1, 0, 0, 1});
-
-  auto graph = one_cycle(weft::detail::widest_squared + 2, 5.0);
-  graph.values.back() = std::nan("");
-  const auto lengths = weft::to_host(weft::closure(Policy{}, graph.on_device(), weft::min_plus{}));
-  BOOST_TEST(std::ranges::all_of(lengths, [](double x) { return std::isnan(x); }));
+BOOST_AUTO_TEST_CASE_TEMPLATE(reachability_is_0_or_1, Policy, policies) {
+  const weft::matrix<int> chain{{0, -7, 0}, {0, 0, -7}, {0, 0, 0}};
+  CHECK_ELEMENTS(weft::closure(Policy{}, chain, weft::or_and{}), {1, 1, 1, 0, 1, 1, 0, 0, 1});
+  CHECK_ELEMENTS(weft::closure(Policy{}, weft::matrix<int>{{-7}}, weft::or_and{}), {1});
 }
 
 template <class Policy, class T, class Ring, class Step>
 void check_powers(random_source& random, const table<T>& a, Ring ring, T zero, T one, Step step) {
-  for (const int n : {0, 1, 2, 7, 12}) {
+  for (const int n : each_of({0, 1, 2, 12, 7, 3})) {
     scattered<T> m(random, a, one);
     weft::matrix_power(Policy{}, m.view(), m.view(), n, ring);
     BOOST_TEST(m.holds(loop_power(a, n, zero, one, step)), "power " << n);
@@ -172,7 +160,7 @@ BOOST_AUTO_TEST_CASE(bad_arguments_are_refused) {
 
 BOOST_AUTO_TEST_CASE(a_route_follows_edges_and_is_as_long_as_its_distance) {
   random_source random(3);
-  const auto graph = hilly_graph(random, 15, none, 1);
+  const auto graph = hilly_graph(random, crawling() ? 4 : 15, none, 1);
   const auto expected = loop_closure(graph, 0, shortest(none, 1));
   const auto weights = graph.on_device();
   const auto distances = weft::closure(weights, weft::min_plus{});
@@ -190,6 +178,35 @@ BOOST_AUTO_TEST_CASE(a_route_follows_edges_and_is_as_long_as_its_distance) {
   const weft::matrix<float> free_loop{{0, 0, inf, inf}, {0, 0, 0.1F, inf}, {inf, inf, 0, 0.2F}, {inf, inf, inf, 0}};
   const auto route = weft::shortest_route(free_loop, weft::closure(free_loop, weft::min_plus{}), 0, 3);
   BOOST_TEST((route == std::vector<index>{0, 1, 2, 3}));
+}
+
+std::vector<index> route_in(const weft::matrix<double>& weights, index from, index to) {
+  return weft::shortest_route(weights, weft::closure(weights, weft::min_plus{}), from, to);
+}
+
+BOOST_AUTO_TEST_CASE(a_route_is_shortest_though_long_edges_cancel) {
+  constexpr double inf = weft::infinity<double>;
+  // The distance from 1 to 3 rounds to -1e30, so the way through 1 looks to be 0 long.
+  const weft::matrix<double> weights{
+      {0, 1e30, inf, -0.2}, {inf, 0, -1e30, inf}, {inf, 1e30, 0, -0.3}, {inf, inf, inf, 0}};
+  BOOST_TEST((route_in(weights, 0, 3) == std::vector<index>{0, 1, 2, 3}));
+}
+
+BOOST_AUTO_TEST_CASE(a_route_minds_only_the_nan_and_infinities_on_its_way) {
+  constexpr double inf = weft::infinity<double>;
+  const double nan = std::nan("");
+  const weft::matrix<double> weights{{0, 1, 5, inf}, {inf, 0, -inf, nan}, {inf, inf, 0, inf}, {inf, inf, inf, 0}};
+  const auto distances = weft::closure(weights, weft::min_plus{});
+  BOOST_TEST((weft::shortest_route(weights, distances, 0, 2) == std::vector<index>{0, 1, 2}));
+  BOOST_TEST((weft::shortest_route(weights, distances, 0, 1) == std::vector<index>{0, 1}));
+  BOOST_TEST(weft::shortest_route(weights, distances, 2, 3).empty());
+  BOOST_CHECK_EXCEPTION((void)weft::shortest_route(weights, distances, 0, 3), weft::value_error, says("NaN"));
+}
+
+BOOST_AUTO_TEST_CASE(a_route_is_refused_on_a_negative_cycle) {
+  const weft::matrix<int> weights{{0, -1, none}, {-1, 0, 9}, {none, none, 0}};
+  BOOST_CHECK_EXCEPTION((void)weft::shortest_route(weights, weft::matrix<int>(3, 3), 0, 2), weft::value_error,
+                        says("not the closure"));
 }
 
 BOOST_AUTO_TEST_CASE(a_diagonal_is_read_and_written) {

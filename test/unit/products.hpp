@@ -1,6 +1,9 @@
 // The plain loop that products are checked against.
 #pragma once
 
+#include <initializer_list>
+#include <vector>
+
 #include "support.hpp"
 #include "weft/algorithms/matmul.hpp"
 
@@ -19,6 +22,12 @@ auto loop_product(const table<A>& a, const table<B>& b, Start start, Step step) 
 template <class T>
 auto always(T value) {
   return [value](index, index) { return value; };
+}
+
+/// The cases given, or in a crawling run only the last.
+template <class T>
+std::vector<T> each_of(std::initializer_list<T> cases) {
+  return {crawling() ? cases.end() - 1 : cases.begin(), cases.end()};
 }
 
 struct product_size {

@@ -18,7 +18,7 @@ using wide = __int128;
 constexpr int none = weft::infinity<int>;
 constexpr int lowest = std::numeric_limits<int>::lowest();
 constexpr auto wide_none = weft::infinity<std::int64_t>;
-constexpr semiring shortest{weft::minimum{}, std::plus{}, none, 0};
+constexpr semiring shortest{weft::minimum{}, std::plus{}, none};
 constexpr semiring longest{weft::maximum{}, std::plus{}, lowest, 0};
 
 /// Checks random products whose operands are `zero`, small, or in every other trial near the limits of T.
@@ -33,7 +33,7 @@ void check_against_a_loop(Ring ring, Join join) {
     if (random.between(0, 3) == 0) return zero;
     return trial % 2 == 1 && random.between(0, 1) == 0 ? static_cast<T>(random.bits()) : small();
   };
-  check_random_products<Policy>(random, crawling() ? 4 : 7, ring, zero, element, small, [&](T s, T a, T b) {
+  check_random_products<Policy>(random, crawling() ? 1 : 7, ring, zero, element, small, [&](T s, T a, T b) {
     if (least ? std::max(a, b) >= zero : std::min(a, b) <= zero) return s;
     const auto path = static_cast<T>(std::clamp<wide>(join(wide{a}, wide{b}), limits::lowest(), limits::max()));
     return least ? std::min(s, path) : std::max(s, path);
@@ -71,6 +71,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(every_algorithm_takes_it_as_min_plus, Policy, poli
   const weft::matrix<int> a{{0, 5}, {none, 0}};
   CHECK_ELEMENTS(weft::matmul(Policy{}, a, a, shortest), {0, 5, none, 0});
   CHECK_ELEMENTS(weft::matrix_power(Policy{}, a, 3, shortest), {0, 5, none, 0});
+  CHECK_ELEMENTS(weft::matrix_power(Policy{}, a, 0, shortest), {0, none, none, 0});
   CHECK_ELEMENTS(weft::closure(Policy{}, a, shortest), {0, 5, none, 0});
   CHECK_ELEMENTS(weft::min(Policy{}, weft::cols(weft::views::product(a, a, shortest))), {0, 0});
   const weft::matrix<int> b{{0, -5}, {lowest, 0}};

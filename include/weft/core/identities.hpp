@@ -25,9 +25,13 @@ struct identities {
 template <class T, class Ring>
 identities<T> identities_of(const Ring& ring) {
   if constexpr (is_from_functors<Ring>) {
-    static_assert(!std::same_as<decltype(ring.one), no_one>,
-                  "weft: this needs the semiring's one; write semiring{add, multiply, zero, one}");
-    return {convert<T>(ring.zero), convert<T>(ring.one)};
+    constexpr bool has_one = !std::same_as<decltype(ring.one), no_one>;
+    if constexpr (!has_one && best_path_by<Ring, plus> && real_number<T>) {
+      return {convert<T>(ring.zero), T{0}};
+    } else {
+      static_assert(has_one, "weft: this needs the semiring's one; write semiring{add, multiply, zero, one}");
+      return {convert<T>(ring.zero), convert<T>(ring.one)};
+    }
   } else if constexpr (one_of<Ring, min_plus>) {
     return {top<T>(), T{0}};
   } else if constexpr (one_of<Ring, max_plus, log_plus>) {

@@ -95,7 +95,7 @@ struct stated_zero {
   }
 
   /// The 0 of `semiring{maximum{}, std::plus{}, 0}` is a length like any other, and only a floor for the results.
-  WEFT_HOST_DEVICE bool means_no_path() const { return Least ? T{0} < value : value < T{0}; }
+  WEFT_HOST_DEVICE bool means_no_path() const { return value != T{0} && (T{0} < value) == Least; }
 
   /// Whether `x` is this zero or worse, and so no path.
   WEFT_HOST_DEVICE WEFT_INLINE bool absorbs(T x) const { return means_no_path() && (Least ? x >= value : x <= value); }
