@@ -7,6 +7,7 @@
 
 namespace {
 
+using support::each_of;
 using support::policies;
 using support::scaled;
 using wide = __int128;
@@ -15,7 +16,10 @@ template <class T>
 constexpr T lowest =
     std::numeric_limits<T>::has_infinity ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::lowest();
 
-const weft::index trials = scaled(42, 14);
+// Seven trials go through each kind of shape once. The kernels differ between semirings only in their arithmetic, so a
+// crawling run leaves most shapes to the tests of plus_times.
+const weft::index trials = support::crawling() ? 2 : scaled(42, 14);
+const weft::index few_trials = support::crawling() ? 1 : 7;
 
 /// Small weights and `none`. In two trials of three, some weights are near a power of two up to the type's limit.
 template <class T>
@@ -72,7 +76,7 @@ void check_modular(std::uint64_t m) {
   support::random_source random(m);
   const auto residue = [m](wide x) { return (x % m + m) % m; };
   support::check_random_products<Policy>(
-      random, 7, weft::modular{m}, T{0}, [&](int) { return static_cast<T>(random.bits()); },
+      random, few_trials, weft::modular{m}, T{0}, [&](int) { return static_cast<T>(random.bits()); },
       [&] { return static_cast<T>(random.bits() % m); },
       [&](T s, T a, T b) { return static_cast<T>(residue(s + wide{a} * b)); });
 }
@@ -81,20 +85,22 @@ void check_modular(std::uint64_t m) {
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(path_semirings_match_a_loop, Policy, policies) {
   check_path_semirings<Policy, std::int32_t>();
+  check_path_semirings<Policy, double>();
+  if (support::crawling()) return;
   check_path_semirings<Policy, std::int64_t>();
   check_path_semirings<Policy, float>();
-  check_path_semirings<Policy, double>();
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(or_and_matches_a_loop, Policy, policies) {
   check_or_and<Policy, bool>();
+  if (support::crawling()) return;
   check_or_and<Policy, int>();
   check_or_and<Policy, double>();
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(modular_matches_a_loop, Policy, policies) {
-  for (const std::uint64_t m : {1ULL, 7ULL, 2147483647ULL, 2147483648ULL}) check_modular<Policy, std::int32_t>(m);
-  for (const std::uint64_t m : {4294967291ULL, (1ULL << 63) - 25}) check_modular<Policy, std::int64_t>(m);
+  for (const auto m : each_of({1ULL, 7ULL, 2147483647ULL, 2147483648ULL})) check_modular<Policy, std::int32_t>(m);
+  for (const auto m : each_of({4294967291ULL, (1ULL << 63) - 25})) check_modular<Policy, std::int64_t>(m);
 }
 
 BOOST_AUTO_TEST_CASE(a_modulus_must_be_positive_and_fit) {
@@ -132,7 +138,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(nan_is_never_lost, Policy, policies) {
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(log_plus_is_the_product_of_the_exponentials, Policy, policies) {
   support::random_source random(8);
-  for (int trial = 0; trial < 7; ++trial) {
+  for (int trial = 0; trial < few_trials; ++trial) {
     const auto [m, n, k] = support::random_product_size(random, trial);
     // Around 400, so that the exponential of a sum overflows a double.
     const auto draw = [&](auto, auto) { return random.between(0, 3) == 0 ? lowest<double> : 400 + random.real(-9, 9); };
