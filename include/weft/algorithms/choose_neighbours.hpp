@@ -38,7 +38,7 @@ inline bool try_shortlist(call& owner, const rank_job<float_distances, ascending
 template <class X>
 inline constexpr bool has_lazy_points = false;
 template <class A, class B>
-inline constexpr bool has_lazy_points<oriented_access<product_access<A, B, squared_l2>>> =
+inline constexpr bool has_lazy_points<oriented_access<product_access<A, B, squared_l2, float>>> =
     std::same_as<typename A::value_type, float> && std::same_as<typename B::value_type, float> &&
     !(is_strided<A> && is_strided<B>);
 
@@ -51,7 +51,7 @@ void with_points_stored(call& owner, const From& from, const Use& use) {
   std::optional<scratch<float>> memory[2];
   const auto x = in_memory<Choice>(owner, from.x.a, {shape.m, shape.k}, memory[0]);
   const auto y = in_memory<Choice>(owner, transposed(from.x.b), {shape.n, shape.k}, memory[1]);
-  use(oriented(product_of(owner.name(), x, transposed(y), shape, squared_l2{}), from.flipped));
+  use(oriented(product_of<float>(owner.name(), x, transposed(y), shape, squared_l2{}), from.flipped));
 }
 
 }  // namespace WEFT_PER_COMPILER

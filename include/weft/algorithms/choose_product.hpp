@@ -54,6 +54,7 @@ void run_automatic(call& owner, const product_job<A, B, C, Ring>& job) {
   }
   run_custom(owner, job);
 #else
+  if (job.diagonal) return run_library(owner, job);
   run_on_host(owner, job);
 #endif
 }

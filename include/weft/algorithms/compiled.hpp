@@ -25,20 +25,29 @@ template <class T>
 using compiled_fill = copy_job<constant_access<T>, strided<T>>;
 template <class T>
 using compiled_negate = copy_job<mapped_access<negate, strided<const T>>, strided<T>>;
+template <class From, class To>
+using extremes_converted = mapped_access<extremes_converter<To>, strided<const From>>;
+template <class From, class To>
+using compiled_extremes_copy = copy_job<extremes_converted<From, To>, strided<To>>;
 template <class T, class Sum, class Op>
 using compiled_reduce = reduce_job<strided<const T>, Sum, Op>;
 template <class T, class Sum, class Op>
 using compiled_scan = scan_job<strided<const T>, Sum, Sum, Op>;
 template <class T, class C, class Ring>
 using compiled_product = product_job<strided<const T>, strided<const T>, C, Ring>;
-using float_distances = oriented_access<product_access<strided<const float>, strided<const float>, squared_l2>>;
+using float_distances = oriented_access<product_access<strided<const float>, strided<const float>, squared_l2, float>>;
 
 // Each group is one file in lib/instances.
 // clang-format off
 #define WEFT_MOVES_OF(X, word) X(compiled_copy<word, word>) X(compiled_fill<word>)
 #define WEFT_CONVERSIONS_OF(X, T, U, V, W) \
   X(compiled_copy<T, U>) X(compiled_copy<T, V>) X(compiled_copy<T, W>) X(compiled_negate<T>)
+#define WEFT_EXTREMES_OF(X, T, U) \
+  X(compiled_extremes_copy<T, U>) X(compiled_extremes_copy<T, float>) X(compiled_extremes_copy<T, double>)
+#define WEFT_FLOAT_COPIES_OF(X, T) X(compiled_copy<T, float>) X(compiled_copy<float, T>)
 #define WEFT_COMPILED_ELEMENTWISE(X) \
+  WEFT_EXTREMES_OF(X, std::int32_t, std::int64_t) WEFT_EXTREMES_OF(X, std::int64_t, std::int32_t) \
+  WEFT_FLOAT_COPIES_OF(X, __half) WEFT_FLOAT_COPIES_OF(X, __nv_bfloat16) \
   WEFT_MOVES_OF(X, std::uint8_t) WEFT_MOVES_OF(X, std::uint16_t) WEFT_MOVES_OF(X, std::uint32_t) \
   WEFT_MOVES_OF(X, std::uint64_t) WEFT_MOVES_OF(X, word16) X(compiled_copy<bool, std::int32_t>) \
   WEFT_CONVERSIONS_OF(X, float, double, std::int32_t, std::int64_t) \
@@ -80,14 +89,16 @@ using float_distances = oriented_access<product_access<strided<const float>, str
   X(compiled_product<__half, __half, plus_times>) X(compiled_product<__half, float, plus_times>) \
   X(compiled_product<__nv_bfloat16, __nv_bfloat16, plus_times>) X(compiled_product<__nv_bfloat16, float, plus_times>)
 #define WEFT_COMPILED_BYTE_PRODUCTS(X) \
-  X(compiled_product<std::int8_t, std::int32_t, plus_times>) \
+  X(compiled_product<std::int8_t, std::int32_t, plus_times>) X(compiled_product<std::int8_t, std::int64_t, plus_times>) \
+  X(compiled_product<bool, std::int64_t, plus_times>) \
   X(compiled_product<bool, std::int32_t, plus_times>) X(compiled_product<bool, bool, or_and>)
 
 // Plain C++ files reach other distances through these, by converting operands and by storing panels.
-#define WEFT_DISTANCES_OF(X, T) \
-  X(compiled_product<T, T, squared_l2>) X(compiled_product<T, T, l1>) X(compiled_product<T, T, chebyshev>)
+#define WEFT_DISTANCES_OF(X, T, C) \
+  X(compiled_product<T, C, squared_l2>) X(compiled_product<T, C, l1>) X(compiled_product<T, C, chebyshev>)
 #define WEFT_COMPILED_DISTANCES(X) \
-  WEFT_DISTANCES_OF(X, float) WEFT_DISTANCES_OF(X, double) WEFT_DISTANCES_OF(X, std::int64_t)
+  WEFT_DISTANCES_OF(X, float, float) WEFT_DISTANCES_OF(X, double, double) \
+  WEFT_DISTANCES_OF(X, std::int64_t, std::int64_t) WEFT_DISTANCES_OF(X, std::int64_t, double)
 #define WEFT_COMPILED_NEIGHBOURS(X) X(extreme_job<float_distances>) X(rank_job<float_distances, ascending>)
 // clang-format on
 

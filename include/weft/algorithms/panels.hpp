@@ -29,13 +29,25 @@ diverted_sink<Sum, Sink> from_line(const diverted_sink<Sum, Sink>& x, index firs
   return {from_line(x.sink, first), from_line(x.to, first)};
 }
 
+/// The type that a job converts its input to before anything else, if there is one.
+template <class Job>
+struct converted_to : std::type_identity<void> {};
+template <class From, class To>
+struct converted_to<copy_job<From, To>> : std::type_identity<typename To::value_type> {};
+
 inline namespace WEFT_PER_COMPILER {
 
 // Each runs the part of a job that lies in `panel`, whose elements `from` holds.
 
 template <choice Choice, class From, class To, class X>
 void run_panel(call& owner, const copy_job<From, To>& job, const X& from, const area& panel) {
-  if constexpr (is_strided<To>) {
+  using value = typename X::value_type;
+  if constexpr (is_strided<To> && !is_strided<X> && !WEFT_COMPILES_KERNELS) {
+    // The library has no job that both transforms and converts.
+    const view<2, To> out(from_row(job.to, panel.row), panel.shape);
+    write_as<Choice, value>(owner, out, reads::same_position,
+                            [&](const strided<value>& to) { copy_elements<Choice>(owner, from, to, panel.shape); });
+  } else if constexpr (is_strided<To>) {
     copy_elements<Choice>(owner, from, from_row(job.to, panel.row), panel.shape);
   } else {
     copy_elements<Choice>(owner, from, remapped(job.to, job.shape, panel.shape, panel.map()), panel.shape);
@@ -78,9 +90,11 @@ template <choice Choice, class Job>
 void run_in_panels(call& owner, const Job& job) {
   const index height = panel_height<decltype(job.from)>(job.shape);
   owner.took(height < job.shape.rows ? "product stored in panels" : "product stored");
-  product_store<Choice>(owner).in_panels(job.from, {0, 0, job.shape}, height, [&](const auto& from, const area& panel) {
-    run_panel<Choice>(owner, job, from, panel);
-  });
+  product_store<Choice> store(owner);
+  for (index first = 0; first < job.shape.rows; first += height) {
+    const area panel{first, 0, {min_of(height, job.shape.rows - first), job.shape.cols}};
+    run_panel<Choice>(owner, job, store.template part<typename converted_to<Job>::type>(job.from, panel), panel);
+  }
 }
 
 }  // namespace WEFT_PER_COMPILER

@@ -25,8 +25,11 @@ bool try_fused([[maybe_unused]] call& owner, [[maybe_unused]] const From& from, 
     const auto& leaf = product_leaf(from);
     if (!is_worth_fusing(leaf)) return false;
     const product_shape shape = leaf.x.shape;
-    // Where the first operand holds a large product, storing panels of both takes less memory.
-    if (!leaf.flipped && panel_height<decltype(leaf.x.a)>({shape.m, shape.k}) < shape.m) return false;
+    // Where an operand holds a large product, storing panels of both takes less memory.
+    if (operand_height<decltype(leaf.x.a)>({shape.m, shape.k}, leaf.flipped) < shape.m ||
+        operand_height<decltype(leaf.x.b)>({shape.n, shape.k}, !leaf.flipped) < shape.n) {
+      return false;
+    }
     product_store<Choice> store(owner);
     auto a = store.part(leaf.x.a, {0, 0, {shape.m, shape.k}});
     auto b = store.part(leaf.x.b, {0, 0, {shape.k, shape.n}});
@@ -44,22 +47,16 @@ void run_on_products(call& owner, const Job& job) {
 
 template <choice Choice, class A, class B, class C, class Ring>
 void run_on_products(call& owner, const product_job<A, B, C, Ring>& job) {
-  product_store<Choice> store(owner);
-  const extent of_a{job.shape.m, job.shape.k};
-  auto b = store.part(job.b, {0, 0, {job.shape.k, job.shape.n}});
-  store.in_panels(job.a, {0, 0, of_a}, panel_height<A>(of_a), [&]<class Rows>(const Rows& a, const area& panel) {
-    const product_shape shape{panel.shape.rows, job.shape.n, job.shape.k};
-    run<Choice>(owner,
-                product_job<Rows, decltype(b), C, Ring>{a, b, from_row(job.c, panel.row), shape, job.adds, job.ring});
-  });
+  const area whole{0, 0, {job.shape.m, job.shape.n}};
+  product_store<Choice>(owner).write(job.a, job.b, job.shape, job.ring, whole, job.c, job.adds);
 }
 
 /// Whether a product job can write X to strided memory by itself.
 template <class X, class To>
 inline constexpr bool multiplies_into = false;
-template <class A, class B, class Ring, class C>
-inline constexpr bool multiplies_into<product_access<A, B, Ring>, strided<C>> =
-    std::same_as<typename product_access<A, B, Ring>::value_type, C> || !std::same_as<Ring, modular>;
+template <class A, class B, class Ring, class Value, class C>
+inline constexpr bool multiplies_into<product_access<A, B, Ring, Value>, strided<C>> =
+    product_access<A, B, Ring, Value>::template converts_in_job<C>;
 template <class X, class To>
 inline constexpr bool multiplies_into<transposed_access<X>, To> = multiplies_into<X, To>;
 

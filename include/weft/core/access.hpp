@@ -184,13 +184,13 @@ flattened_access<X> flattened(const X& x, extent shape) {
   return {x, shape, is_flat(x, shape)};
 }
 
-template <class A, class B, class Ring>
+template <class A, class B, class Ring, class Value>
 struct product_access;
 
 template <class X>
 inline constexpr bool is_product = false;
-template <class A, class B, class Ring>
-inline constexpr bool is_product<product_access<A, B, Ring>> = true;
+template <class A, class B, class Ring, class Value>
+inline constexpr bool is_product<product_access<A, B, Ring, Value>> = true;
 
 /// Whether an accessor or a job reads a product, at any depth.
 template <class X>

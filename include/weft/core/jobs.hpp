@@ -87,6 +87,7 @@ struct product_job {
   product_shape shape;
   bool adds;
   Ring ring;
+  bool diagonal = false;  ///< `b` has m columns, each for one row of `a`, and n is 1.
 };
 
 }  // namespace weft::detail

@@ -30,19 +30,29 @@ namespace detail {
 template <class Ring>
 concept named_metric = std::is_base_of_v<metric_tag, Ring>;
 
-template <class Metric, class T>
-struct real_distance : converting<T, T, T> {
+/// Held may be a 64-bit integer, whose differences are exact before they are rounded to T.
+template <class Metric, class T, class Held = T>
+struct real_distance : converting<Held, Held, T> {
   static constexpr bool takes_greatest = std::same_as<Metric, chebyshev>;
   static constexpr bool adds_floats = std::same_as<T, float> && !takes_greatest;
   static constexpr bool commutes = true;
-  static constexpr int cost = static_cast<int>(sizeof(T)) / 2;
+  static constexpr int cost = std::integral<Held> ? 12 : static_cast<int>(sizeof(T)) / 2;
 
   WEFT_DEVICE static T zero() { return 0; }
   WEFT_DEVICE WEFT_INLINE static T merge(T x, T y) { return takes_greatest ? maximum{}(x, y) : x + y; }
 
-  WEFT_DEVICE WEFT_INLINE static T step(T s, T a, T b) {
-    const T difference = a - b;
-    return merge(s, std::same_as<Metric, squared_l2> ? difference * difference : std::fabs(difference));
+  WEFT_DEVICE WEFT_INLINE static T step(T s, Held a, Held b) {
+    const T gap = difference(a, b);
+    return merge(s, std::same_as<Metric, squared_l2> ? gap * gap : std::fabs(gap));
+  }
+
+ private:
+  WEFT_DEVICE WEFT_INLINE static T difference(Held a, Held b) {
+    if constexpr (std::integral<Held>) {
+      return static_cast<T>(distance_between(a, b));
+    } else {
+      return a - b;
+    }
   }
 };
 
@@ -92,7 +102,9 @@ struct product_rules<Metric, A, B> {
 
   template <class Out>
   static auto arithmetic(Metric /*metric*/) {
-    if constexpr (std::integral<element>) {
+    if constexpr (std::integral<element> && floating<Out> && sizeof(element) >= sizeof(int)) {
+      return real_distance<Metric, double, std::conditional_t<sizeof(element) == 8, element, double>>{};
+    } else if constexpr (std::integral<element>) {
       return integer_distance<Metric, element>{};
     } else {
       return real_distance<Metric, computed_for_t<result, std::conditional_t<floating<Out>, Out, result>>>{};

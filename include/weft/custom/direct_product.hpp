@@ -94,7 +94,7 @@ bool suits_direct_product(const Job& job) {
       return max_of(max_of(x.row_stride, -x.row_stride), max_of(x.col_stride, -x.col_stride)) < 1 << 22;
     };
     const auto [m, n, k] = job.shape;
-    return m <= most_side && n <= most_side && k <= most && near(job.a) && near(job.b) && near(job.c);
+    return !job.diagonal && m <= most_side && n <= most_side && k <= most && near(job.a) && near(job.b) && near(job.c);
   }
   return false;
 }

@@ -16,8 +16,8 @@ bool suits_short_product(product_shape shape, bool flipped) {
 
 /// False for the products that would leave most of a fused kernel's threads idle: the thin, and the small with a long
 /// k. They are about the size of their own operands or less, so storing them costs little.
-template <class A, class B, class Ring>
-bool is_worth_fusing(const oriented_access<product_access<A, B, Ring>>& product) {
+template <class Product>
+bool is_worth_fusing(const oriented_access<Product>& product) {
   constexpr index least_side = on_gpu ? 32 : 2;
   constexpr index fills_the_card = on_gpu ? 1 << 20 : 0;
   const auto [m, n, k] = product.x.shape;

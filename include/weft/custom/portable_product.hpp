@@ -36,7 +36,7 @@ template <class A, class B, class C, class Ring>
 void multiply_by_vector(call& owner, const product_job<A, B, C, Ring>& job) {
   const auto [m, n, k] = job.shape;
   auto math = arithmetic_of(job);
-  const vector_terms<A, B, decltype(math)> terms{job.a, job.b, math, n == 1};
+  const vector_terms<A, B, decltype(math)> terms{job.a, job.b, math, n == 1, n > 1 || job.diagonal};
   owner.took("matrix-vector kernel");
   if (n == 1 ? !runs_down(job.a, {m, k}) : runs_down(job.b, {k, n})) {
     fold_terms<true>(owner, terms, {m * n, k}, math, output_sink(job));

@@ -19,16 +19,17 @@ struct line_shape {
   index length;  ///< At least 1.
 };
 
-/// The terms of a product with one row or one column, as a line for each output.
+/// The terms of a product with one row or one column, or of a diagonal, as a line for each output.
 template <class A, class B, class Arithmetic>
 struct vector_terms {
   A a;
   B b;
   Arithmetic math;
-  bool one_column;
+  bool rows_vary;
+  bool cols_vary;
 
   WEFT_DEVICE WEFT_INLINE auto operator()(index line, index p) const {
-    return add_term(math, math.zero(), a(one_column ? line : 0, p), b(p, one_column ? 0 : line));
+    return add_term(math, math.zero(), a(rows_vary ? line : 0, p), b(p, cols_vary ? line : 0));
   }
 };
 

@@ -15,7 +15,7 @@ struct product_element {
   WEFT_DEVICE void operator()(index n) const {
     const index i = n / job.shape.n;
     const index j = n - i * job.shape.n;
-    store_sum(math, sum_of_terms(math, job.a, job.b, i, j, job.shape.k), job.adds, job.c(i, j));
+    store_sum(math, sum_of_terms(math, job.a, job.b, i, job.diagonal ? i : j, job.shape.k), job.adds, job.c(i, j));
   }
 };
 
@@ -23,7 +23,7 @@ template <class A, class B, class C, class Ring>
 void run_library(call& owner, const product_job<A, B, C, Ring>& job) {
   using job_type = product_job<A, B, C, Ring>;
   if constexpr (suits_blas<job_type>) {
-    if (try_blas(owner, for_blas(job))) return;
+    if (!job.diagonal && try_blas(owner, for_blas(job))) return;
   }
   owner.took("thrust::for_each");
   for_each_index(owner, job.shape.m * job.shape.n,

@@ -9,8 +9,8 @@
 namespace weft::views {
 
 /// The matrix whose element (i, j) is row i of `x` against row j of `y`, by a metric or any other semiring.
-/// Throws shape_error unless the rows have one length.
-template <operand X, operand Y, detail::ring_argument Metric>
+/// T is as for product(). Throws shape_error unless the rows have one length.
+template <class T = void, operand X, operand Y, detail::ring_argument Metric>
 auto pairwise(X&& x, Y&& y, const Metric& metric) {
   using namespace detail;
   static_assert(rank_of<X> == 2 && rank_of<Y> == 2,
@@ -19,7 +19,7 @@ auto pairwise(X&& x, Y&& y, const Metric& metric) {
                  "their rows must have one length");
   const auto left = to_input(std::forward<X>(x));
   const auto right = to_input(std::forward<Y>(y));
-  auto access = product_of("pairwise", left.access(), transposed(right.access()),
+  auto access = product_of<T>("pairwise", left.access(), transposed(right.access()),
                            {left.rows(), right.rows(), left.cols()}, metric);
   return view<2, decltype(access)>(access, {left.rows(), right.rows()}, share(left.owner(), right.owner()));
 }

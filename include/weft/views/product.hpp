@@ -3,17 +3,24 @@
 
 #include <utility>
 
+#include "weft/core/metrics.hpp"
 #include "weft/core/operand.hpp"
 #include "weft/core/product_parts.hpp"
+#include "weft/core/product_values.hpp"
 
 namespace weft {
 namespace detail {
 
-template <class A, class B, class Ring>
+template <class A, class B, class Ring, class Value>
 struct product_access {
-  using rules = product_rules<Ring, typename A::value_type, typename B::value_type>;
-  using value_type = typename rules::result;
-  using arithmetic = decltype(rules::template arithmetic<value_type>(std::declval<Ring>()));
+  using value_type = Value;
+  using left_type = typename A::value_type;
+  using right_type = typename B::value_type;
+  using arithmetic = decltype(view_arithmetic<left_type, right_type, Value>(std::declval<Ring>()));
+
+  static constexpr bool wraps = wrapping_product<Ring, left_type, right_type>;
+  template <class Out>
+  static constexpr bool converts_in_job = detail::converts_in_job<Ring, left_type, right_type, Value, Out>();
 
   A a;
   B b;
@@ -26,6 +33,12 @@ struct product_access {
     return math.template leave<value_type>(sum_of_terms(math, a, b, row, col, shape.k));
   }
 
+  /// The same product of other operands, which have the same element types.
+  template <class Left, class Right>
+  product_access<Left, Right, Ring, Value> with(const Left& left, const Right& right, product_shape other) const {
+    return {left, right, other, ring, math};
+  }
+
   template <class Visit>
   void walk(extent /*shape*/, placement where, Visit& visit) const {
     a.walk({shape.m, shape.k}, where.moved(), visit);
@@ -34,23 +47,31 @@ struct product_access {
   }
 };
 
-/// Throws shape_error if the product has too many elements to count, and value_error if its type does not suit `ring`.
-template <class A, class B, class Ring>
+/// The product with elements of T, or of the default type if T is void.
+/// Throws shape_error if it has too many elements to count, and value_error if its type does not suit `ring`.
+template <class T, class A, class B, class Ring>
 auto product_of(const char* call, const A& a, const B& b, product_shape shape, const Ring& ring) {
-  using access = product_access<A, B, Ring>;
-  using value = typename access::value_type;
+  using left = typename A::value_type;
+  using right = typename B::value_type;
+  using value = std::conditional_t<std::is_void_v<T>, default_value_t<Ring, left, right>, T>;
+  using sum = computed_for_t<typename product_rules<Ring, left, right>::result, value>;
   require_possible(call, {shape.m, shape.n});
   require_suitable<value>(call, ring);
-  return access{a, b, shape, ring, access::rules::template arithmetic<value>(ring)};
+  if constexpr (std::integral<sum> && number<value> && !std::integral<value> && !named_metric<Ring>) {
+    return product_of<value>(call, a, b, shape, in_double<Ring>{ring});
+  } else {
+    return product_access<A, B, Ring, value>{a, b, shape, ring, view_arithmetic<left, right, value>(ring)};
+  }
 }
 
 }  // namespace detail
 
 namespace views {
 
-/// What matmul() would return for these arguments, computed by the algorithm that reads it.
+/// The product that matmul() computes, left to the algorithm that reads it. It is summed in T, or in the operands' type
+/// if that is wider, and has elements of T. By default, sums of integers have 64 bits and half types give float.
 /// Throws shape_error unless `a` is m x k and `b` is k x n or a vector of k.
-template <operand A, operand B, detail::ring_argument Ring = plus_times>
+template <class T = void, operand A, operand B, detail::ring_argument Ring = plus_times>
 auto product(A&& a, B&& b, const Ring& ring = {}) {
   using namespace detail;
   static_assert(rank_of<A> == 2, "weft: a product's first operand must be a matrix; use as_matrix on a vector");
@@ -58,7 +79,7 @@ auto product(A&& a, B&& b, const Ring& ring = {}) {
   const extent shape = product_extent("product", extent_of(a), extent_of(b));
   const auto left = to_input(std::forward<A>(a));
   const auto right = to_input(std::forward<B>(b));
-  const auto access = as_columns<rank>(product_of("product", left.access(), as_columns<rank>(right.access()),
+  const auto access = as_columns<rank>(product_of<T>("product", left.access(), as_columns<rank>(right.access()),
                                                   {left.rows(), rank == 1 ? 1 : shape.cols, left.cols()}, ring));
   return view<rank, std::remove_const_t<decltype(access)>>(access, shape, share(left.owner(), right.owner()));
 }

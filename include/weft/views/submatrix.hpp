@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "weft/core/operand.hpp"
-#include "weft/views/remapped.hpp"
+#include "weft/views/selection.hpp"
 
 namespace weft {
 namespace detail {
@@ -24,7 +24,9 @@ template <operand M>
 auto submatrix(M&& m, index row0, index col0, index rows, index cols) {
   const auto from = detail::matrix_to_slice(std::forward<M>(m));
   detail::require_inside("submatrix", from.shape(), row0, col0, {rows, cols});
-  return detail::remap<2>(from, {rows, cols}, {.origin{row0, col0}, .down{1, 0}, .across{0, 1}});
+  const detail::area block{row0, col0, {rows, cols}};
+  const auto select = [&](const auto& x) { return detail::selected(x, from.shape(), block); };
+  return detail::select_or_remap<2>(from, block.shape, block.map(), select);
 }
 
 /// Row `i` of `m`, as a vector. Throws shape_error if there is none.
@@ -32,7 +34,9 @@ template <operand M>
 auto row(M&& m, index i) {
   const auto from = detail::matrix_to_slice(std::forward<M>(m));
   detail::require_inside("row", from.shape(), i, 0, {1, from.cols()});
-  return detail::remap<1>(from, detail::vector_extent(from.cols()), {.origin{i, 0}, .down{}, .across{0, 1}});
+  const detail::area block{i, 0, {1, from.cols()}};
+  const auto select = [&](const auto& x) { return detail::selected(x, from.shape(), block); };
+  return detail::select_or_remap<1>(from, block.shape, {.origin{i, 0}, .down{}, .across{0, 1}}, select);
 }
 
 /// Column `j` of `m`, as a vector. Throws shape_error if there is none.
@@ -40,7 +44,9 @@ template <operand M>
 auto col(M&& m, index j) {
   const auto from = detail::matrix_to_slice(std::forward<M>(m));
   detail::require_inside("col", from.shape(), 0, j, {from.rows(), 1});
-  return detail::remap<1>(from, detail::vector_extent(from.rows()), {.origin{0, j}, .down{}, .across{1, 0}});
+  const detail::area block{0, j, {from.rows(), 1}};
+  const auto select = [&](const auto& x) { return detail::transposed(detail::selected(x, from.shape(), block)); };
+  return detail::select_or_remap<1>(from, block.shape.transposed(), {.origin{0, j}, .down{}, .across{1, 0}}, select);
 }
 
 }  // namespace views
