@@ -10,11 +10,11 @@
 namespace weft::detail {
 
 template <class Ring>
-const Ring& named_ring(const Ring& ring) {
+const Ring& unwrapped(const Ring& ring) {
   return ring;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 template <class Ring>
-const Ring& named_ring(const in_double<Ring>& outer) {
+const Ring& unwrapped(const in_double<Ring>& outer) {
   return outer.ring;
 }
 
@@ -27,7 +27,7 @@ concept convertible_number = common_number<T> || half_like<T>;
 
 template <convertible_number A, convertible_number B, convertible_number C, class Ring>
 struct compiled_form<product_job<strided<const A>, strided<const B>, C, Ring>> {
-  using ring = std::remove_cvref_t<decltype(named_ring(std::declval<Ring>()))>;
+  using ring = std::remove_cvref_t<decltype(unwrapped(std::declval<Ring>()))>;
   static constexpr bool is_real_distance = named_metric<ring> && both_integers<A, B> && floating<C>;
   using out = std::conditional_t<is_real_distance, double, computed_for_t<typename product_rules<Ring, A, B>::result, C>>;
   using in = std::conditional_t<is_real_distance && sizeof(element_of<A, B>) == 8, std::int64_t, out>;
@@ -61,7 +61,7 @@ auto for_conversion(const strided<const From>& x) {
 /// Runs `job` as a product of In that writes Out, through scratch memory wherever the types differ.
 template <choice Choice, class In, class Out, class A, class B, class C, class Ring>
 void multiply_as(call& owner, const product_job<A, B, C, Ring>& job) {
-  using ring = std::remove_cvref_t<decltype(named_ring(job.ring))>;
+  using ring = std::remove_cvref_t<decltype(unwrapped(job.ring))>;
   const product_shape shape = job.shape;
   const extent of_b{shape.k, job.diagonal ? shape.m : shape.n};
   const extent of_c{shape.m, shape.n};
@@ -69,7 +69,7 @@ void multiply_as(call& owner, const product_job<A, B, C, Ring>& job) {
   const strided<const In> a = in_memory<Choice>(owner, for_conversion<In, ring>(job.a), {shape.m, shape.k}, memory[0]);
   const strided<const In> b = in_memory<Choice>(owner, for_conversion<In, ring>(job.b), of_b, memory[1]);
   const auto multiply_into = [&](const strided<Out>& c) {
-    run<Choice>(owner, compiled_product<In, Out, ring>{a, b, c, shape, job.adds, named_ring(job.ring), job.diagonal});
+    run<Choice>(owner, compiled_product<In, Out, ring>{a, b, c, shape, job.adds, unwrapped(job.ring), job.diagonal});
   };
   if constexpr (std::same_as<Out, C>) {
     multiply_into(job.c);
