@@ -23,6 +23,24 @@ struct tracing_kernel {
   }
 };
 
+struct saturation_kernel {
+  static constexpr int threads = tracing_kernel::threads;
+  static constexpr index each = tracing_kernel::each;
+
+  strided<const std::int64_t> distances;
+  extent shape;
+  fault_reporter faults{};
+
+  template <class Block>
+  WEFT_DEVICE void operator()(Block& block) const {
+    constexpr std::int64_t top = largest<std::int64_t>;
+    const index first = (block.number() * threads + block.thread()) * each;
+    for (index n = first; n < min_of(first + each, shape.size()); ++n) {
+      faults.report_if(distances(n / shape.cols, n % shape.cols) == top, fault_kind::distance_overflow, top);
+    }
+  }
+};
+
 }  // namespace
 
 WEFT_COMPILED_NEIGHBOURS(WEFT_DEFINE)
@@ -31,6 +49,12 @@ void trace_positions(const call& owner, const strided<index>& winners, extent sh
   using kernel = tracing_kernel;
   launch(owner, blocks<kernel::threads>(ceil_div(shape.size(), kernel::threads * kernel::each)),
          kernel{winners, shape, origins});
+}
+
+void require_unsaturated(const call& owner, const strided<const std::int64_t>& distances, extent shape) {
+  using kernel = saturation_kernel;
+  launch(owner, blocks<kernel::threads>(ceil_div(shape.size(), kernel::threads * kernel::each)),
+         kernel{distances, shape});
 }
 
 }  // namespace weft::detail

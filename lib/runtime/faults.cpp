@@ -75,6 +75,9 @@ void throw_if_any(const fault_record& fault) {
     case fault_kind::none: return;
     case fault_kind::gathered_row: throw value_error(outside("rows"));
     case fault_kind::gathered_element: throw value_error(outside("elements"));
+    case fault_kind::distance_overflow:
+      throw value_error("pairwise: a distance is more than " + std::to_string(static_cast<std::uint64_t>(fault.value)) +
+                        ", the most that its type holds; use pairwise<double>, or an output of double for matmul");
   }
 }
 

@@ -56,7 +56,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(each_metric_matches_a_loop, Policy, policies) {
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(lines_and_the_whole_reduce_as_the_stored_matrix_would, Policy, policies) {
   random_source random(2);
-  for (const product_size size : fused_sizes()) {
+  const std::vector<product_size> few{{40, 35, 3}, {33, 34, 9}, {1, 9, 2}};
+  for (const product_size size : crawling() ? few : fused_sizes()) {
     // Few distinct values, so that ties abound.
     const auto x = random_table<float>(random, size.m, size.k, 0, 3);
     const auto y = random_table<float>(random, size.n, size.k, 0, 3);
@@ -77,6 +78,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(lines_and_the_whole_reduce_as_the_stored_matrix_wo
     BOOST_TEST_CONTEXT(size) {
       check(rows(d), stored);
       check(cols(d), turned(stored));
+      if (crawling() && size.k > 3) continue;  // The whole is reduced by the kernels that the rows have just run.
       const auto furthest = stable_positions(as_one_line(stored), 2, std::greater{});
       BOOST_TEST(weft::argmax(Policy{}, d) == furthest[0]);
       BOOST_TEST(weft::argmin(Policy{}, views::transpose(d)) ==
@@ -100,22 +102,10 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(points_may_be_lazy, Policy, policies) {
   CHECK_ELEMENTS(weft::top_k(Policy{}, rows(d), 1).values, {26, 29, 100});
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(integer_distances_saturate_and_never_wrap, Policy, policies) {
-  constexpr int top = weft::infinity<int>;
-  constexpr int64_t far = weft::infinity<int64_t>;
-  const matrix<int> x{{top, top}, {0, 100000}};
-  const matrix<int> y{{-top, -top}, {0, 0}};
-  CHECK_ELEMENTS(weft::max(Policy{}, rows(views::pairwise(x, y, squared_l2{}))), {far, far});
-  CHECK_ELEMENTS(weft::min(Policy{}, rows(views::pairwise(x, y, squared_l2{}))), {2 * int64_t{top} * top, 10000000000});
-  BOOST_TEST(weft::max(Policy{}, views::pairwise(x, y, weft::l1{})) == 4 * int64_t{top});
-  const matrix<int64_t> ends{{far}, {-far}};
-  BOOST_TEST(
-      copies_as(Policy{}, views::pairwise(ends, ends, weft::chebyshev{}), table<int64_t>{2, 2, {0, far, far, 0}}));
-}
-
 BOOST_AUTO_TEST_CASE_TEMPLATE(the_first_nan_wins_and_infinities_tie, Policy, policies) {
   for (const index k : {2, 9}) {
-    const index n = scaled(3000, 70);
+    if (crawling() && k > 2) break;  // Which value wins does not bear on races.
+    const index n = crawling() ? 41 : scaled(3000, 70);
     const matrix<float> x(on_gpu ? 40 : 2, k);
     const auto with = [&](float usual, float odd) {
       const auto at = [&](index j, index p) { return p == 1 && (j == 37 || j == 39 || j == n - 1) ? odd : usual; };
@@ -150,7 +140,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(other_algorithms_and_nestings_read_a_stored_produc
   CHECK_ELEMENTS(weft::softmax(Policy{}, rows(views::pairwise(level, level, weft::l1{}))), {0.5F, 0.5F, 0.5F, 0.5F});
 }
 
-BOOST_AUTO_TEST_CASE(a_wider_matrix_is_computed_at_its_width) {
+BOOST_AUTO_TEST_CASE(a_wide_matrix_holds_what_the_operands_could_not) {
   const matrix<int> a{{100000, 100000}};
   const matrix<int64_t> wide = views::product(a, views::transpose(a));
   const matrix<double> real = views::pairwise(a, matrix<int>{{0, 0}}, squared_l2{});
@@ -200,6 +190,7 @@ BOOST_AUTO_TEST_CASE(scratch_memory_is_bounded,
   const auto furthest = to_host(weft::argmax(policy, cols(d)));
   BOOST_TEST(same(furthest, tabulate(1, n, [&](index, index j) { return j < n / 2 ? n - 1 : 0; }).values));
   BOOST_TEST(weft::argmax(policy, d) == n - 1);
+  BOOST_TEST(weft::variance(policy, d) == static_cast<double>(n * n) / 18, boost::test_tools::tolerance(1e-5));
   BOOST_TEST(weft::reduce(policy, d) == static_cast<double>((n * n * n - n) / 3));  // NOLINT(bugprone-integer-division)
   BOOST_TEST(to_host(weft::top_k(policy, rows(d), 2, std::less{}).indices).back() == n - 2);
   BOOST_TEST(weft::max(policy, views::row(d, 1)) == static_cast<double>(n - 2));
@@ -218,8 +209,11 @@ BOOST_AUTO_TEST_CASE(scratch_memory_is_bounded,
 // Large enough that Hopper shortlists them.
 BOOST_AUTO_TEST_CASE(many_neighbours_are_those_that_the_portable_kernel_finds) {
   random_source random(4);
-  const auto points = [&](index count) { return random_table<float>(random, count, 48, 1000, 1009).on_device(); };
-  const auto d = views::pairwise(points(scaled(5000, 300)), points(scaled(9000, 500)), squared_l2{});
+  const auto points = [&](index count) {
+    return random_table<float>(random, count, crawling() ? 9 : 48, 1000, 1009).on_device();
+  };
+  const auto d = views::pairwise(points(crawling() ? 33 : scaled(5000, 300)),
+                                 points(crawling() ? 40 : scaled(9000, 500)), squared_l2{});
   constexpr auto portable = weft::custom.portable();
   for (const auto& lines : {rows(d), cols(d)}) {
     BOOST_TEST(same(to_host(weft::argmin(lines)), to_host(weft::argmin(portable, lines))));
@@ -234,9 +228,9 @@ BOOST_AUTO_TEST_CASE(many_neighbours_are_those_that_the_portable_kernel_finds) {
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(neighbours_replay_from_a_graph_on_new_data, Policy, policies) {
   random_source random(3);
-  for (const index k : {3, 20}) {
+  for (const index k : {3, crawling() ? 9 : 20}) {
     const stream on;
-    const auto y = random_table<float>(random, scaled(5000, 700), k, -9, 9);
+    const auto y = random_table<float>(random, crawling() ? 40 : scaled(5000, 700), k, -9, 9);
     const auto points = y.on_device();
     matrix<float> queries(64, k);
     matrix<float> top(64, 2);
@@ -260,7 +254,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(neighbours_replay_from_a_graph_on_new_data, Policy
 }
 #endif
 
-BOOST_AUTO_TEST_CASE(the_digits_have_their_known_neighbours, *boost::unit_test::precondition(has_data)) {
+BOOST_AUTO_TEST_CASE(the_digits_have_their_known_neighbours,
+                     *boost::unit_test::precondition(has_data) *
+                         boost::unit_test::precondition([](auto) { return !crawling(); })) {
   const auto digits = weft::load<float>(data_path("digits.npy"));
   const auto d = views::pairwise(views::submatrix(digits, 1000, 0, 797, 64), views::submatrix(digits, 0, 0, 1000, 64),
                                  squared_l2{});

@@ -81,6 +81,28 @@ BOOST_AUTO_TEST_CASE(selections_compose_with_each_other_and_with_transforms) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_fused_block_of_an_integer_product_has_64_bits) {
+  random_source random(2);
+  for (const index k : {3, 9}) {
+    const auto a = random_table<int>(random, 35, k, -99'999'999, 99'999'999);
+    const auto b = random_table<int>(random, k, 40, -99'999'999, 99'999'999);
+    const auto p = loop_product(a, b, always(int64_t{0}), [](int64_t s, int64_t x, int64_t y) { return s + x * y; });
+    const auto block = tabulate(33, 37, [&](index i, index j) { return p(i + 2, j + 1); });
+    const auto view = views::submatrix(views::product(a.on_device(), b.on_device()), 2, 1, 33, 37);
+    BOOST_TEST(same(to_host(weft::max(weft::custom, rows(view))),
+                    elements_at(block, stable_positions(block, 1, std::greater{}))));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_index_is_checked_in_the_operands) {
+  const auto x = points(40);
+  const auto d = views::pairwise(x, x, weft::l1{});
+  BOOST_CHECK_EXCEPTION(to_host(views::gather(d, vector<int>{1, 40})), weft::value_error,
+                        says("index 40 at position 1 is outside the 40 rows"));
+  BOOST_CHECK_EXCEPTION(to_host(views::gather(views::flatten(d), vector<int>{-1})), weft::value_error,
+                        says("index -1 at position 0 is outside the 1600 elements"));
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_long_diagonal_element_and_an_empty_one_are_right, Policy, policies) {
   const index k = scaled(300000, 900);
   const auto a = tabulate(3, k, [](index i, index) { return static_cast<double>(i + 1); }).on_device();
@@ -108,8 +130,26 @@ BOOST_AUTO_TEST_CASE(a_large_product_is_an_operand_a_panel_at_a_time,
   BOOST_TEST(same(read(views::diagonal(views::product(views::repeat_rows(views::row(ones, 0), n), d))), totals));
 }
 
+BOOST_AUTO_TEST_CASE(many_of_the_greatest_are_found_a_panel_at_a_time,
+                     *boost::unit_test::precondition([](auto) { return !on_gpu || !slow(); })) {
+  const index n = on_gpu ? 20000 : 2001;
+  const auto x = tabulate(n, 1, [](index i, index) { return static_cast<double>(i); }).on_device();
+  measured_resource memory;
+  const auto top = weft::top_k(weft::automatic.with(memory), views::flatten(views::pairwise(x, x, weft::l1{})), n / 3);
+  // The distance n - 1 - gap occurs gap + 1 times at the top right corner, and as often at the bottom left.
+  std::vector<index> expected;
+  for (index gap = 0; std::ssize(expected) < n / 3; ++gap) {
+    for (index i = 0; i <= gap; ++i) expected.push_back(i * n + n - 1 - gap + i);
+    for (index j = 0; j <= gap; ++j) expected.push_back((n - 1 - gap + j) * n + j);
+  }
+  expected.resize(static_cast<std::size_t>(n / 3));
+  BOOST_TEST(same(to_host(top.indices), expected));
+  BOOST_TEST(memory.largest < static_cast<std::size_t>(n * n) * sizeof(double) / 2);
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(reducing_an_outer_product_takes_bounded_memory, Policy, distinct_policies) {
-  const index n = crawling() ? 200 : (on_gpu ? scaled(30000, 2000) : 1500);
+  const bool crawls = crawling() || (!on_gpu && Policy::choice == weft::custom.choice);
+  const index n = crawls ? 100 : scaled(30000, 1500);
   const vector<float> v = views::col(points(n), 0);
   const auto all = views::outer(v, v, std::multiplies{});
   const auto top = static_cast<float>(std::min<index>(n - 1, 999));

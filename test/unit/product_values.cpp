@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_product_of_products_may_be_added_to_a_narrower_o
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_product_of_bytes_outgrows_32_bits, Policy, policies) {
-  for (const index k : {index{100}, index{1} << 17}) {
+  for (const index k : {index{100}, index{1} << (crawling() ? 10 : 17)}) {
     const matrix<std::int8_t> a(1, k, -128);
     BOOST_TEST(weft::max(Policy{}, views::diagonal(views::product(a, views::transpose(a)))) == k << 14);
   }

@@ -83,5 +83,31 @@ void join_ranks(call& owner, const rank_job<From, Less>& job, const X& matrix, e
   rank_candidates<Choice>(owner, job, values.data(), {positions.data(), count, job.keep, shape.cols});
 }
 
+/// Does a rank_job on one line, a piece at a time, and returns true if the line is long enough for that to save memory.
+template <choice Choice, class From, class Less>
+bool try_ranking_pieces(call& owner, const rank_job<From, Less>& job) {
+  const index length = max_of(panel_height<From>({job.shape.cols, 1}), 16 * job.keep);
+  const index pieces = job.shape.cols / length;  // The last takes the remainder too.
+  if (pieces < 2) return false;
+  const index count = pieces * job.keep;
+  const scratch<typename From::value_type> values(owner, count);
+  const scratch<index> positions(owner, count);
+  product_store<Choice> store(owner);
+  owner.took("product stored in panels");
+  for (index piece = 0; piece < pieces; ++piece) {
+    const extent shape{1, piece + 1 < pieces ? length : job.shape.cols - piece * length};
+    auto from = store.part(job.from, {0, piece * length, shape});
+    const index first = piece * job.keep;
+    run<Choice>(owner, rank_job<decltype(from), Less>{from,
+                                                      {values.data() + first, job.keep, 1},
+                                                      {positions.data() + first, job.keep, 1},
+                                                      shape,
+                                                      job.keep,
+                                                      job.order});
+  }
+  rank_candidates<Choice>(owner, job, values.data(), {positions.data(), count, job.keep, length});
+  return true;
+}
+
 }  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

@@ -29,7 +29,8 @@ template <convertible_number A, convertible_number B, convertible_number C, clas
 struct compiled_form<product_job<strided<const A>, strided<const B>, C, Ring>> {
   using ring = std::remove_cvref_t<decltype(unwrapped(std::declval<Ring>()))>;
   static constexpr bool is_real_distance = named_metric<ring> && both_integers<A, B> && floating<C>;
-  using out = std::conditional_t<is_real_distance, double, computed_for_t<typename product_rules<Ring, A, B>::result, C>>;
+  using out =
+      std::conditional_t<is_real_distance, double, computed_for_t<typename product_rules<Ring, A, B>::result, C>>;
   using in = std::conditional_t<is_real_distance && sizeof(element_of<A, B>) == 8, std::int64_t, out>;
   using job = compiled_product<in, out, ring>;
 };
@@ -68,8 +69,10 @@ void multiply_as(call& owner, const product_job<A, B, C, Ring>& job) {
   std::optional<scratch<In>> memory[2];
   const strided<const In> a = in_memory<Choice>(owner, for_conversion<In, ring>(job.a), {shape.m, shape.k}, memory[0]);
   const strided<const In> b = in_memory<Choice>(owner, for_conversion<In, ring>(job.b), of_b, memory[1]);
+  ring own = unwrapped(job.ring);
+  if constexpr (named_metric<ring> && std::integral<C>) own.ceiling = min_of<std::uint64_t>(own.ceiling, largest<C>);
   const auto multiply_into = [&](const strided<Out>& c) {
-    run<Choice>(owner, compiled_product<In, Out, ring>{a, b, c, shape, job.adds, unwrapped(job.ring), job.diagonal});
+    run<Choice>(owner, compiled_product<In, Out, ring>{a, b, c, shape, job.adds, own, job.diagonal});
   };
   if constexpr (std::same_as<Out, C>) {
     multiply_into(job.c);

@@ -48,8 +48,8 @@ struct low_bits;
 
 /// The type that a product is stored in, for a reader that will convert it to Wanted. Void stands for any other.
 template <class Product, class Wanted>
-struct stored_type
-    : std::conditional<Product::template converts_in_job<Wanted>, Wanted, typename Product::value_type> {};
+struct stored_type : std::conditional<Product::template converts_in_job<Wanted>, Wanted, typename Product::value_type> {
+};
 template <class Product>
 struct stored_type<Product, void> : std::type_identity<typename Product::value_type> {};
 template <class Product, class T>
@@ -57,10 +57,9 @@ struct stored_type<Product, low_bits<T>> : stored_type<Product, std::conditional
 
 /// What a product job needs of its operands.
 template <class A, class B, class C, class Ring>
-using wanted_of_operands =
-    std::conditional_t<wrapping_product<Ring, typename A::value_type, typename B::value_type> &&
-                           one_of<C, std::int32_t, std::uint32_t>,
-                       low_bits<C>, void>;
+using wanted_of_operands = std::conditional_t<wrapping_product<Ring, typename A::value_type, typename B::value_type> &&
+                                                  one_of<C, std::int32_t, std::uint32_t>,
+                                              low_bits<C>, void>;
 
 inline namespace WEFT_PER_COMPILER {
 

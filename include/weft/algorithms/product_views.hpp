@@ -4,6 +4,7 @@
 
 #include "weft/algorithms/choose_neighbours.hpp"
 #include "weft/algorithms/join_lines.hpp"
+#include "weft/algorithms/nearest_integers.hpp"
 #include "weft/views/pairwise.hpp"
 
 #if WEFT_COMPILES_KERNELS
@@ -94,7 +95,10 @@ template <choice Choice, class From, class Less>
 void run_on_products(call& owner, const rank_job<From, Less>& job) {
   if constexpr (flattens_product<From>) {
     const extent shape = product_leaf(job.from).x.inner;
-    if (4 * job.keep <= shape.cols) return join_ranks<Choice>(owner, job, unflattened(job.from), shape);
+    constexpr index few = 32;  // Keeping more of each row would take memory in proportion to the product.
+    const bool by_rows = 4 * job.keep <= shape.cols;
+    if ((!by_rows || job.keep > few) && try_ranking_pieces<Choice>(owner, job)) return;
+    if (by_rows) return join_ranks<Choice>(owner, job, unflattened(job.from), shape);
   } else if constexpr (can_fuse<Choice, From> && sizeof(typename From::value_type) <= 128) {
     const auto choose = [&](const auto* values, const index* positions, index count) {
       rank_candidates<Choice>(owner, job, values, {positions, count, job.keep, 0});
@@ -126,7 +130,7 @@ template <class Job>
 struct include_weft_algorithms_product_views_hpp {
   template <choice Choice>
   static void run(call& owner, const Job& job) {
-    run_on_products<Choice>(owner, job);
+    checking_winners(owner, job, [&](const Job& checked) { run_on_products<Choice>(owner, checked); });
   }
 };
 

@@ -5,16 +5,20 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "weft/core/faults.hpp"
 #include "weft/core/product_types.hpp"
 
 namespace weft {
 namespace detail {
 
-struct metric_tag : semiring_tag {};
+struct metric_tag : semiring_tag {
+  std::uint64_t ceiling = largest<std::uint64_t>;  ///< For an integer distance that is on its way to a narrower type.
+  bool saturates = false;                          ///< Whether one that is too large goes unreported.
+};
 
 }  // namespace detail
 
-// A distance between integers is an int64, which saturates at `infinity`. One between half types is a float.
+// A distance between integers is an int64, and a value_error if it does not fit. One between half types is a float.
 
 /// The sum of the squared differences.
 struct squared_l2 : detail::metric_tag {};
@@ -56,41 +60,59 @@ struct real_distance : converting<Held, Held, T> {
   }
 };
 
+/// Sums stop at the largest uint64, which stands for any distance that no type holds.
 template <class Metric, class T, class Held = std::conditional_t<(sizeof(T) < sizeof(int)), int, T>>
-struct integer_distance : converting<Held, Held, std::int64_t> {
+struct integer_distance : converting<Held, Held, std::uint64_t> {
+  using sum = std::uint64_t;
   static constexpr bool is_narrow = sizeof(T) < sizeof(int);
   static constexpr bool commutes = true;
   static constexpr int cost = is_narrow ? 4 : 12;
 
-  WEFT_DEVICE static std::int64_t zero() { return 0; }
+  /// No memory holds enough bytes for their distance to pass 2^63.
+  template <class Out>
+  static constexpr bool may_overflow =
+      std::integral<Out> && !std::same_as<Out, bool> && (sizeof(T) > 1 || sizeof(Out) < 8);
 
-  WEFT_DEVICE WEFT_INLINE static std::int64_t merge(std::int64_t x, std::int64_t y) {
+  sum ceiling;
+  bool saturates;
+  fault_reporter faults{};
+
+  WEFT_DEVICE static sum zero() { return 0; }
+
+  WEFT_DEVICE WEFT_INLINE static sum merge(sum x, sum y) {
     if constexpr (std::same_as<Metric, chebyshev>) {
       return max_of(x, y);
     } else {
-      return saturated(static_cast<std::uint64_t>(x) + static_cast<std::uint64_t>(y));
+      return x + y < x ? largest<sum> : x + y;
     }
   }
 
-  WEFT_DEVICE WEFT_INLINE static std::int64_t step(std::int64_t s, Held a, Held b) {
+  WEFT_DEVICE WEFT_INLINE static sum step(sum s, Held a, Held b) {
     using bits = std::make_unsigned_t<Held>;
-    std::uint64_t term = static_cast<bits>(max_of(a, b)) - static_cast<bits>(min_of(a, b));
-    if constexpr (std::same_as<Metric, squared_l2>) {
-      const std::uint64_t root = min_of<std::uint64_t>(term, largest<std::uint32_t>);  // Whose square saturates too.
-      term = root * root;
-    }
+    sum term = static_cast<bits>(max_of(a, b)) - static_cast<bits>(min_of(a, b));
+    if constexpr (std::same_as<Metric, squared_l2>) term = term > largest<std::uint32_t> ? largest<sum> : term * term;
     if constexpr (is_narrow && !std::same_as<Metric, chebyshev>) {
-      return s + static_cast<std::int64_t>(term);
+      return s + term;
     } else {
-      return merge(s, saturated(term));
+      return merge(s, term);
     }
   }
 
- private:
-  WEFT_DEVICE WEFT_INLINE static std::int64_t saturated(std::uint64_t x) {
-    return static_cast<std::int64_t>(min_of<std::uint64_t>(x, largest<std::int64_t>));
+  template <class Out>
+  WEFT_DEVICE WEFT_INLINE Out leave(sum s) const {
+    if constexpr (may_overflow<Out>) {
+      const sum most = min_of(ceiling, min_of<sum>(largest<Out>, largest<sum> - 1));
+      faults.report_if(s > most && !saturates, fault_kind::distance_overflow, static_cast<std::int64_t>(most));
+      return static_cast<Out>(min_of(s, most));
+    } else {
+      return convert<Out>(s);
+    }
   }
 };
+
+/// Whether an arithmetic reports the sums that Out cannot hold.
+template <class Arithmetic, class Out>
+concept checks_range = Arithmetic::template may_overflow<Out>;
 
 template <named_metric Metric, class A, class B>
 struct product_rules<Metric, A, B> {
@@ -101,11 +123,11 @@ struct product_rules<Metric, A, B> {
   using result = std::conditional_t<std::integral<element>, std::int64_t, computed_t<element>>;
 
   template <class Out>
-  static auto arithmetic(Metric /*metric*/) {
+  static auto arithmetic([[maybe_unused]] Metric metric) {
     if constexpr (std::integral<element> && floating<Out> && sizeof(element) >= sizeof(int)) {
       return real_distance<Metric, double, std::conditional_t<sizeof(element) == 8, element, double>>{};
     } else if constexpr (std::integral<element>) {
-      return integer_distance<Metric, element>{};
+      return integer_distance<Metric, element>{{}, metric.ceiling, metric.saturates};
     } else {
       return real_distance<Metric, computed_for_t<result, std::conditional_t<floating<Out>, Out, result>>>{};
     }

@@ -74,6 +74,7 @@ struct tiled_lines {
       const tile_place place{source.flipped ? begin : first_line, source.flipped ? first_line : begin, 0, 0};
       typename product::sums total;
       tiles.multiply_tile(block, s.operands, {place, 0, 0, source.shape.k}, at, total);
+      if constexpr (checks_range<typename Lines::arithmetic, result>) clear_overhang(place, at, total);
       block.sync();
       stage(block, at, total, s.results);
       block.sync();
@@ -83,6 +84,17 @@ struct tiled_lines {
       block.sync();
     }
     if (reads) reader.finish(progress, line, work.piece);
+  }
+
+  /// Past the product's edge, a sum is the distance from a point to the padding, and must not count as an overflow.
+  WEFT_DEVICE WEFT_INLINE void clear_overhang(const tile_place& place, const patch& at,
+                                              typename product::sums& total) const {
+    WEFT_UNROLL
+    for (int e = 0; e < patch::rows * patch::cols; ++e) {
+      const index row = place.row + at.first_row + patch::row(e / patch::cols);
+      const index col = place.col + at.first_col + patch::col(e % patch::cols);
+      if (row >= source.shape.m || col >= source.shape.n) total[e] = source.math.zero();
+    }
   }
 
   template <class Block>

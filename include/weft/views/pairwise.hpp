@@ -20,7 +20,7 @@ auto pairwise(X&& x, Y&& y, const Metric& metric) {
   const auto left = to_input(std::forward<X>(x));
   const auto right = to_input(std::forward<Y>(y));
   auto access = product_of<T>("pairwise", left.access(), transposed(right.access()),
-                           {left.rows(), right.rows(), left.cols()}, metric);
+                              {left.rows(), right.rows(), left.cols()}, metric);
   return view<2, decltype(access)>(access, {left.rows(), right.rows()}, share(left.owner(), right.owner()));
 }
 

@@ -44,6 +44,7 @@ struct product_access {
     a.walk({shape.m, shape.k}, where.moved(), visit);
     b.walk({shape.k, shape.n}, where.moved(), visit);
     show_functor(ring, visit);
+    if constexpr (checks_range<arithmetic, Value>) math.faults.walk(visit);
   }
 };
 
@@ -80,7 +81,7 @@ auto product(A&& a, B&& b, const Ring& ring = {}) {
   const auto left = to_input(std::forward<A>(a));
   const auto right = to_input(std::forward<B>(b));
   const auto access = as_columns<rank>(product_of<T>("product", left.access(), as_columns<rank>(right.access()),
-                                                  {left.rows(), rank == 1 ? 1 : shape.cols, left.cols()}, ring));
+                                                     {left.rows(), rank == 1 ? 1 : shape.cols, left.cols()}, ring));
   return view<rank, std::remove_const_t<decltype(access)>>(access, shape, share(left.owner(), right.owner()));
 }
 

@@ -123,7 +123,13 @@ struct chosen_lines {
 /// A gather, with the choosing done in the operands of its products.
 template <int Rank, class X, class Indices>
 auto chosen_in_operands(const gathered_access<Rank, X, Indices>& x) {
-  return selected(x.x, x.inner, chosen_lines<Rank == 2, Indices>{x.indices, x.count});
+  if constexpr (Rank == 2) {
+    return selected(x.x, x.inner, chosen_lines<true, Indices>{x.indices, x.count});
+  } else {
+    // Gathering from the positions themselves checks the indices as those of a vector.
+    using positions = gathered_access<1, generated_access<column_number>, Indices>;
+    return selected(x.x, x.inner, chosen_lines<false, positions>{{{}, x.indices, x.inner, x.count}, x.count});
+  }
 }
 
 template <int Rank, class X, class Indices, class Selection>
@@ -179,14 +185,12 @@ struct coordinate_of {
 };
 
 template <class X, class Indices>
-auto selected_within(const flattened_access<X>& x, extent shape, const chosen_lines<false, Indices>& which) {
-  // Gathering from the positions themselves checks the indices before they are taken apart.
-  using positions = gathered_access<1, generated_access<column_number>, Indices>;
-  using coordinates = mapped_access<coordinate_of, positions>;
-  const auto checked = list_of(positions{{}, which.indices, shape, which.count});
+auto selected_within(const flattened_access<X>& x, extent /*shape*/, const chosen_lines<false, Indices>& which) {
+  using coordinates = mapped_access<coordinate_of, Indices>;
+  const auto positions = list_of(which.indices);
   const index cols = max_of<index>(1, x.inner.cols);
-  return selected_pairs(x.x, x.inner, chosen_lines<true, coordinates>{{checked, {cols, true}}, which.count},
-                        chosen_lines<false, coordinates>{{checked, {cols, false}}, which.count});
+  return selected_pairs(x.x, x.inner, chosen_lines<true, coordinates>{{positions, {cols, true}}, which.count},
+                        chosen_lines<false, coordinates>{{positions, {cols, false}}, which.count});
 }
 
 /// A view of `from` through `map`, or the equal one that `select(accessor)` makes of products.
