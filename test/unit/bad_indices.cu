@@ -62,6 +62,12 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(rows_are_checked_beneath_a_product, Policy, polici
                         says("index 200 at position 1 is outside the 3 rows"));
 }
 
+BOOST_AUTO_TEST_CASE(a_failed_assignment_leaves_the_container_as_it_was) {
+  spoiled x;
+  BOOST_CHECK_THROW(x.values = x.view, weft::value_error);
+  CHECK_ELEMENTS(x.values, {10, 20, 30});
+}
+
 BOOST_AUTO_TEST_CASE(an_index_that_is_mended_before_its_use_is_no_error) {
   spoiled x;
   weft::fill(x.picks, 2);

@@ -147,7 +147,7 @@ BOOST_AUTO_TEST_CASE(many_of_the_greatest_are_found_a_panel_at_a_time,
   BOOST_TEST(memory.largest < static_cast<std::size_t>(n * n) * sizeof(double) / 2);
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(reducing_an_outer_product_takes_bounded_memory, Policy, distinct_policies) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(reducing_an_outer_product_takes_bounded_memory, Policy, policies) {
   const bool crawls = crawling() || (!on_gpu && Policy::choice == weft::custom.choice);
   const index n = crawls ? 100 : scaled(30000, 1500);
   const vector<float> v = views::col(points(n), 0);

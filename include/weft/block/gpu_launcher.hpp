@@ -74,6 +74,8 @@ inline constexpr int resident_blocks_of<Body> = Body::resident_blocks;
 // Asking for more threads than a multiprocessor holds draws a warning.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
 inline constexpr int most_resident_threads = 1024;
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 800 && (__CUDA_ARCH__ < 900 || __CUDA_ARCH__ >= 1100)
+inline constexpr int most_resident_threads = 1536;
 #else
 inline constexpr int most_resident_threads = 2048;
 #endif

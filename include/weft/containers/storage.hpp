@@ -102,10 +102,11 @@ class storage {
   void assign(const X& x) {
     static_assert(rank_of<X> == Rank, "weft: the ranks differ; use views::flatten or as_matrix");
     const auto from = to_input(x);
-    if (from.shape() == shape_) return evaluate(from, as_view());
+    // A view that may turn out to hold a bad index must not cost the elements that are here.
+    if (from.shape() == shape_ && !report_faults_here(from.access(), shape_)) return evaluate(from, as_view());
     storage fresh(from.shape());
     evaluate(from, fresh.as_view());
-    exchange_with(fresh);
+    *this = std::move(fresh);
   }
 
   void set_to_zero() { clear(data_, bytes()); }

@@ -54,7 +54,7 @@ class fault_reporter {
 
 /// Makes the reporters within an accessor report to this thread, and returns whether it has any.
 template <class X>
-bool report_faults_here(X& x, extent shape) {
+bool report_faults_here(const X& x, extent shape) {
   struct binding {
     bool found = false;
     void operator()(const region& /*memory*/, placement /*where*/) const {}
