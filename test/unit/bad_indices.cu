@@ -62,6 +62,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(rows_are_checked_beneath_a_product, Policy, polici
                         says("index 200 at position 1 is outside the 3 rows"));
 }
 
+BOOST_AUTO_TEST_CASE(an_unsigned_index_is_named_with_no_sign) {
+  const weft::vector<std::uint64_t> picks{0, weft::infinity<std::uint64_t>};
+  BOOST_CHECK_EXCEPTION(weft::to_host(views::gather(weft::vector<int>(3), picks)), weft::value_error,
+                        says("index 18446744073709551615 at position 1 is outside the 3 elements"));
+  BOOST_CHECK_EXCEPTION(weft::to_host(views::gather(weft::matrix<int>(3, 2), picks)), weft::value_error,
+                        says("index 18446744073709551615 at position 1 is outside the 3 rows"));
+}
+
 BOOST_AUTO_TEST_CASE(a_failed_assignment_leaves_the_container_as_it_was) {
   spoiled x;
   BOOST_CHECK_THROW(x.values = x.view, weft::value_error);

@@ -11,7 +11,14 @@
 namespace weft::detail {
 
 /// lib/runtime/faults.cpp has the message of each.
-enum class fault_kind : std::uint8_t { none, gathered_row, gathered_element, distance_overflow };
+enum class fault_kind : std::uint8_t {
+  none,
+  gathered_row,
+  gathered_element,
+  distance_overflow,
+  gathered_row_unsigned,
+  gathered_element_unsigned
+};
 
 struct alignas(16) fault_record {
   std::int64_t value;

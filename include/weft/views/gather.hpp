@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "weft/containers/transfers.hpp"
@@ -25,14 +26,18 @@ struct gathered_access {
 
   WEFT_DEVICE WEFT_INLINE value_type operator()(index row, index col) const {
     if constexpr (Rank == 2) {
-      return x(checked(row, inner.rows, fault_kind::gathered_row), col);
+      return x(checked(row, inner.rows), col);
     } else {
-      return x(0, checked(col, inner.cols, fault_kind::gathered_element));
+      return x(0, checked(col, inner.cols));
     }
   }
 
   /// The index at `position`. One that is out of range is reported, and 0 stands in for it.
-  WEFT_DEVICE WEFT_INLINE index checked(index position, index limit, fault_kind kind) const {
+  WEFT_DEVICE WEFT_INLINE index checked(index position, index limit) const {
+    constexpr fault_kind kind =
+        std::is_signed_v<typename Indices::value_type>
+            ? (Rank == 2 ? fault_kind::gathered_row : fault_kind::gathered_element)
+            : (Rank == 2 ? fault_kind::gathered_row_unsigned : fault_kind::gathered_element_unsigned);
     const auto chosen = static_cast<index>(indices(0, position));
     const bool outside = static_cast<std::uint64_t>(chosen) >= static_cast<std::uint64_t>(limit);
     faults.report_if(outside, kind, chosen, position, limit);
