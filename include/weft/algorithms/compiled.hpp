@@ -11,7 +11,7 @@
 #include "weft/core/metrics.hpp"
 #include "weft/core/semirings.hpp"
 #include "weft/core/sort_parts.hpp"
-#include "weft/core/statistics.hpp"
+#include "weft/core/variance.hpp"
 #include "weft/core/words.hpp"
 #include "weft/views/oriented.hpp"
 #include "weft/views/product.hpp"

@@ -4,6 +4,7 @@
 // `open(first)` gives a state, `add(state, x, k)` takes in element k of the run, and `close(state, count, position)`
 // gives the sum of the run that began at `position`. `merge(x, y)` joins sums, in the line's order unless `commutes`.
 // For speed a fold may also have `add_all<N>(state, xs, k)`, and `add_bytes<T>(state, word)` if zeros change nothing.
+// Or `for_batches()` may give another way to open, add and close, for a run whose first add_all() has `k` = 1.
 #pragma once
 
 #include <string>

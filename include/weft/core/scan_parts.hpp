@@ -6,9 +6,7 @@
 // the sums inside a stretch are held on the right side of its end.
 #pragma once
 
-#include <cmath>
 #include <concepts>
-#include <cstdint>
 #include <type_traits>
 
 #include "weft/core/reduce_parts.hpp"
@@ -26,18 +24,6 @@ template <class From, class Sum, class Out, class Op>
 maybe<carry_t<Sum, Op>> carried_init(const scan_job<From, Sum, Out, Op>& job) {
   if (!job.init.has_value()) return {};
   return convert<carry_t<Sum, Op>>(*job.init);
-}
-
-/// `sum + x` for a finite `x`. A GPU converts at a quarter of the rate at which it adds doubles, and must convert each
-/// result too. So there the float's bits are moved to their places in a double, which is then 2^896 times too small.
-WEFT_DEVICE WEFT_INLINE double add_finite(double sum, float x) {
-#ifdef __CUDA_ARCH__
-  constexpr std::uint64_t copies_of_the_sign = std::uint64_t{7} << 60;
-  const auto moved = static_cast<std::uint64_t>(std::int64_t{same_bits<int>(x)} * (1 << 29));
-  return fma(same_bits<double>(moved & ~copies_of_the_sign), 0x1p896, sum);
-#else
-  return sum + x;
-#endif
 }
 
 /// The fold that gives a run's total. That of a running sum adds one element at a time, as scan_run() will.
@@ -63,12 +49,9 @@ struct stretch {
   maybe<Carry> start;  ///< The fold of the init and the elements before these, if there are any.
   Carry total;         ///< The fold of these alone. Only a running sum reads this and `end`.
   Carry end;           ///< The `start` of the next stretch, which may differ from `start` plus `total` by rounding.
-  bool is_totalled = true;
 
   /// A stretch that no other follows.
-  WEFT_DEVICE WEFT_INLINE static stretch last(const maybe<Carry>& start) {
-    return {start, blank<Carry>(), *start, false};
-  }
+  WEFT_DEVICE WEFT_INLINE static stretch last(const maybe<Carry>& start) { return {start, blank<Carry>(), *start}; }
 
   /// The scan's value where the stretch's own elements so far fold to `part`.
   WEFT_DEVICE WEFT_INLINE Carry at(const operator_fold<Carry, Op>& fold, const Carry& part) const {
@@ -110,8 +93,7 @@ WEFT_DEVICE WEFT_INLINE void scan_run(const operator_fold<Carry, Op>& fold, cons
       // Nearly always the two ways to the end round alike, and then no value can be on the wrong side of it.
       const Carry start = run.start.has_value() ? *run.start : part;
       if (static_cast<Sum>(start + run.total) == static_cast<Sum>(run.end)) {
-        if (!run.is_totalled) return scan_by([&](Sum x) { return start + (part += x); });
-        if (std::isfinite(run.total)) return scan_by([&](Sum x) { return start + (part = add_finite(part, x)); });
+        return scan_by([&](Sum x) { return start + (part += x); });
       }
     }
     scan_by([&](Sum x) { return run.at(fold, part += x); });

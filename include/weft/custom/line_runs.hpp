@@ -29,8 +29,10 @@ class staged_run {
   /// The fold of a run that starts at `position` of its line. It is quickest if the size is a multiple of Batch.
   template <int Batch, class Block, class Fold>
   WEFT_DEVICE WEFT_INLINE typename Fold::sum fold(Block& block, const Fold& f, index position = 0) const {
-    // Small elements leave few instructions for each, so their usual layouts have loops of their own.
-    if constexpr (sizeof(T) <= 2) {
+    if constexpr (requires { f.for_batches(); }) {
+      return fold<Batch>(block, f.for_batches(), position);
+    } else if constexpr (sizeof(T) <= 2) {
+      // Small elements leave few instructions for each, so their usual layouts have loops of their own.
       using pack = packed<T, min_of(Batch, per_16_bytes<T>)>;
       constexpr int usual_step = min_of<int>(usual_across.bytes / sizeof(T), Block::threads);
       if (step_ == 1) return fold_batches<pack>(f, position, [&](int k, pack& x) { x.load(block, &along(k)); });
@@ -175,10 +177,16 @@ WEFT_DEVICE WEFT_INLINE merged_runs<Sum> merge_runs(Block& block, const line_pla
   };
 
   // Sklansky's scan. All members group their sums by one tree, so that a run of zeros changes no float.
-  WEFT_ROLLED
-  for (int distance = 1; distance < 1 << group_bits; distance *= 2) {
+  const auto merge_over = [&](int distance) {
     const Sum earlier = of_member((member & -distance) - 1);
     if ((member & distance) != 0 && place.run < runs) mine = fold.merge(earlier, mine);
+  };
+  if (WithBefore && std::is_arithmetic_v<Sum> && group_bits == 5) {
+    WEFT_UNROLL
+    for (int distance = 1; distance < warp_size; distance *= 2) merge_over(distance);
+  } else {
+    WEFT_ROLLED
+    for (int distance = 1; distance < 1 << group_bits; distance *= 2) merge_over(distance);
   }
   merged_runs<Sum> result{{}, mine, mine};
   if (WithBefore && group_bits > 0) {
@@ -195,14 +203,17 @@ WEFT_DEVICE WEFT_INLINE merged_runs<Sum> merge_runs(Block& block, const line_pla
   block.sync();
   if (runs == 0) return result;
   result.total = slot(0);
-  WEFT_ROLLED
-  for (int g = 1; g << group_bits < runs; ++g) {
-    if (WithBefore && g == group && place.run < runs) {
-      result.through = fold.merge(result.total, mine);
-      result.before = result.before.has_value() ? fold.merge(result.total, *result.before) : result.total;
-    }
-    result.total = fold.merge(result.total, slot(g));
+  int next = 1;
+  const auto merge_up_to = [&](int end) {
+    WEFT_ROLLED
+    for (; next < end; ++next) result.total = fold.merge(result.total, slot(next));
+  };
+  if (WithBefore && group > 0 && place.run < runs) {
+    merge_up_to(group);
+    result.through = fold.merge(result.total, mine);
+    result.before = result.before.has_value() ? fold.merge(result.total, *result.before) : result.total;
   }
+  merge_up_to(((runs - 1) >> group_bits) + 1);
   return result;
 }
 

@@ -125,7 +125,7 @@ class look_back {
   /// level.
   look_back(const call& owner, const line_plan& plan, posted<Sum>* memory)
       : board_(plan.piece_layout(memory)),
-        tree_{std::clamp(plan.sharer_bits() - 2, 2, on_gpu ? 4 : 3)},
+        tree_{std::clamp(plan.sharer_bits() - 2, 2, on_gpu ? 5 : 3)},
         reader_bits_(plan.sharer_bits() >= 4 ? tree_.fan_bits : 0),
         turns_(memory[scratch_for(plan) - 1].words.values) {
     owner.clear(memory, static_cast<std::size_t>(scratch_for(plan)) * sizeof(posted<Sum>));
@@ -195,19 +195,12 @@ class look_back {
   template <class Block, class Fold>
   WEFT_DEVICE WEFT_INLINE static Sum fold_posted(Block& block, const Fold& fold, posted<Sum>* next, index step,
                                                  int count) {
-    constexpr int batch = posted<Sum>::size == 1 ? 2 : 1;  // More reads in flight would spill registers.
     maybe<Sum> so_far;
     WEFT_ROLLED
-    for (int done = 0; done < count; done += batch) {
-      slots<posted<Sum>, batch> seen;
-      WEFT_UNROLL
-      for (int j = 0; j < batch; ++j) seen[j] = next[min_of(done + j, count - 1) * step].peek(block);
-      WEFT_UNROLL
-      for (int j = 0; j < batch; ++j) {
-        if (done + j >= count) break;
-        while (!seen[j].arrived()) seen[j] = next[(done + j) * step].peek(block);
-        append(fold, so_far, seen[j].sum());
-      }
+    for (; count > 0; --count, next += step) {
+      posted<Sum> seen = next->peek(block);
+      while (!seen.arrived()) seen = next->peek(block);
+      append(fold, so_far, seen.sum());
     }
     return *so_far;
   }

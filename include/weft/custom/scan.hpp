@@ -19,9 +19,15 @@ using look_back_size =
     std::conditional_t<!on_gpu || (sizeof(Sum) > 128), usual_size<Sum>,
                        staged_size<Sum, (sizeof(Sum) > 16 ? 128 : 256), (sizeof(Sum) > 16 ? 2 : 1) * staged_each<Sum>>>;
 
-/// A block that waits reads nothing, so each first sends for the tile this many blocks later. From three times as far,
-/// much has left the cache again before it is read.
-inline constexpr index blocks_ahead = on_gpu ? 64 : 2;
+/// Where there are few lines, narrower and longer tiles shorten the chain of blocks that wait for each other. Unaligned
+/// rows would lose more by sharing sectors between tiles.
+template <class T>
+constexpr across_bytes look_back_across(index lines) {
+  return {usual_across.bytes / (lines <= 2048 && lines * sizeof(T) % 16 == 0 ? 2 : 1)};
+}
+
+/// A block that waits reads nothing, so before it does, it sends for the tile this many blocks later.
+inline constexpr index blocks_ahead = on_gpu ? 256 : 2;
 }  // namespace scan_tuning
 
 template <class Carry>
@@ -132,20 +138,23 @@ struct look_back_scan_kernel {
       }
     }
     block.sync();
-    if (!scan.plan.across) send_for(block, s.later);
     const assignment& work = s.work;
     scan(block, s, work, 0, [&](const carry& total) {
+      send_for(block, s.later);
       const auto tiles = earlier.place_tile(block, scan.plan, scan.fold, work, total, s.exchange);
       return stretch<carry, Op>::last(scan.init).within(scan.fold, tiles.start, total, tiles.end);
     });
   }
 
-  /// Brings into the cache the tile of a later block, if there is one. It is a stretch of one line.
+  /// Brings into the cache the tile of a later block, if there is one.
   template <class Block>
   WEFT_DEVICE WEFT_INLINE void send_for(Block& block, const assignment& later) const {
     if constexpr (is_strided<From>) {
-      const int own = block.thread() * size::each;
-      if (later.lines > 0 && own < later.length) block.prefetch(&scan.memory(later.first_line, later.begin + own));
+      if (later.lines <= 0 || later.length <= 0) return;
+      const window part = scan.plan.window_at(later, 0);
+      const int row = part.row_of(block.thread() * size::each);
+      const int col = part.col_of(block.thread() * size::each);
+      if (row < part.rows && col < part.cols) block.prefetch(&scan.memory(part.row0 + row, part.col0 + col));
     }
   }
 };
@@ -170,7 +179,8 @@ void run_custom(call& owner, const scan_job<From, Sum, Out, Op>& job) {
     return launch(owner, whole.blocks_of<carrying::size::threads>(), carrying{scan_by(whole)});
   }
   owner.took("look-back");
-  const line_plan cut = plan_lines<typename looking::size>(job.shape, across, looking::size::bits, usual_across);
+  const line_plan cut = plan_lines<typename looking::size>(job.shape, across, looking::size::bits,
+                                                           look_back_across<typename From::value_type>(job.shape.rows));
   const scratch<posted<carry>> memory(owner, look_back<carry>::scratch_for(cut));
   launch(owner, cut.blocks_of<looking::size::threads>(), looking{scan_by(cut), {owner, cut, memory.data()}});
 }

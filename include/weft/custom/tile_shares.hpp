@@ -16,14 +16,15 @@ WEFT_DEVICE WEFT_INLINE void for_each_pack(Block& block, const strided<T>& corne
                                            const Place& place, const Move& move) {
   constexpr int round = Block::threads * N;
   constexpr int batch = max_of(4, static_cast<int>(std::bit_ceil(1024U / (round * StagedBytes))));
-  // A thread goes along a tile of one row, and otherwise down one column after another: either way one step repeats.
-  const bool one_row = tile.rows == 1;
+  // A thread goes along one row after another, or if that is the shorter way down the columns: either way one step
+  // repeats.
+  const bool along = tile.rows == 1 || tile.rows * round < tile.width();
   const int turn = max_of(round, tile.width());
-  const int step = settled(one_row ? round : turn);
-  const int end = settled(one_row ? tile.cols : tile.end());
-  const index jump = one_row ? round * (N > 1 ? 1 : corner.col_stride) : tile.row_of(turn) * corner.row_stride;
+  const int step = settled(along ? round : turn);
+  const index jump = along ? round * (N > 1 ? 1 : corner.col_stride) : tile.row_of(turn) * corner.row_stride;
   WEFT_ROLLED
-  for (int first = block.thread() * N; first < step && tile.holds(first); first += round) {
+  for (int first = block.thread() * N; (along || first < step) && tile.holds(first); first += along ? turn : round) {
+    const int end = settled(along ? first - tile.col_of(first) + tile.cols : tile.end());
     cursor<T> packs{&tile.at<N>(corner, first), settled(jump * index{sizeof(T)})};
     slots<int, batch> places;
     WEFT_UNROLL

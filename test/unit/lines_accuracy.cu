@@ -113,26 +113,36 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_variance_overflows_only_if_its_value_does, Polic
   check_large_variances(Policy{}, 1e154);
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(a_far_element_costs_a_variance_no_digits, Policy, policies) {
+template <class T, class Policy>
+void check_far_elements(Policy policy, index length, double scale, double offset) {
   random_source random(2);
-  for (const index length : {index{5}, index{33}, index{1000}, scaled(100000, 2500)}) {
-    const auto x = tabulate(12, length, [&](index i, index j) {
-      return static_cast<float>(random.real(-1.7, 1.7) + (j == (i < 6 ? 0 : i % length) ? 1000 : 0) +
-                                (i % 2 == 0 ? 0 : 1e4));
-    });
-    const weft::matrix<float> m = x.on_device();
-    const weft::matrix<float> turned = views::transpose(m);
-    const auto by_rows = weft::to_host(weft::variance(Policy{}, weft::rows(m)));
-    const auto by_cols = weft::to_host(weft::variance(Policy{}, weft::cols(turned)));
-    for (index i = 0; i < x.rows; ++i) {
-      const auto n = static_cast<double>(length);
-      double mean = 0;
-      double truth = 0;
-      for (index j = 0; j < length; ++j) mean += x(i, j) / n;
-      for (index j = 0; j < length; ++j) truth += (x(i, j) - mean) * (x(i, j) - mean) / n;
-      BOOST_TEST(std::abs(by_rows[static_cast<std::size_t>(i)] / truth - 1) < 1e-6);
-      BOOST_TEST(std::abs(by_cols[static_cast<std::size_t>(i)] / truth - 1) < 1e-6);
-    }
+  const auto x = tabulate(12, length, [&](index i, index j) {
+    const double far = j == (i < 6 ? 0 : i * i % length) ? 1000 : 0;
+    const double noise = i % 3 == 0 ? 0.7 : random.real(-1.7, 1.7);
+    return T(static_cast<float>(scale * (noise + far + (i % 2 == 0 ? 0 : offset))));
+  });
+  const weft::matrix<T> m = x.on_device();
+  const weft::matrix<T> turned = views::transpose(m);
+  const auto by_rows = weft::to_host(weft::variance(policy, weft::rows(m)));
+  const auto by_cols = weft::to_host(weft::variance(policy, weft::cols(turned)));
+  for (index i = 0; i < x.rows; ++i) {
+    const auto n = static_cast<double>(length);
+    const auto at = [&](index j) { return double{static_cast<float>(x(i, j))}; };
+    double mean = 0;
+    double truth = 0;
+    for (index j = 0; j < length; ++j) mean += at(j) / n;
+    for (index j = 0; j < length; ++j) truth += (at(j) - mean) * (at(j) - mean) / n;
+    BOOST_TEST(std::abs(by_rows[static_cast<std::size_t>(i)] / truth - 1) < 1e-6, "row " << i << " of " << length);
+    BOOST_TEST(std::abs(by_cols[static_cast<std::size_t>(i)] / truth - 1) < 1e-6, "column " << i << " of " << length);
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_far_element_costs_a_variance_no_digits, Policy, policies) {
+  for (const index length : {index{3}, index{5}, index{31}, index{47}, index{1000}, scaled(100000, 2500)}) {
+    check_far_elements<float>(Policy{}, length, 1, 1e4);
+    check_far_elements<__half>(Policy{}, length, 1, 100);
+    check_far_elements<__nv_bfloat16>(Policy{}, length, 1, 100);
+    check_far_elements<float>(Policy{}, length, 3e16, 1e4);  // The squares overflow, and their mean does not.
   }
 }
 
