@@ -23,7 +23,8 @@ void check_blas(cublasStatus_t status, const char* call) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   static_cast<void>(cudaGetLastError());
   const std::string message = std::string(call) + ": cuBLAS failed: " + cublasGetStatusString(status);
-  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw out_of_memory(message);
+  // The second is how cublasCreate fails on a full card.
+  if (status == CUBLAS_STATUS_ALLOC_FAILED || status == CUBLAS_STATUS_NOT_INITIALIZED) throw out_of_memory(message);
   throw device_error(message);
 }
 

@@ -19,7 +19,7 @@ void sort_pairs([[maybe_unused]] const call& owner, radix_pairs<Word>& pairs, in
   cub::DoubleBuffer<Word> payloads(pairs.payloads, pairs.spare_payloads);
   with_workspace(owner, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, payloads, static_cast<Word>(count), 0, bits,
-                                           cuda_stream_of(owner));
+                                           or_legacy(owner.stream()));
   });
   pairs = {keys.Current(), payloads.Current(), keys.Alternate(), payloads.Alternate()};
 #else

@@ -84,6 +84,24 @@ void throw_if_any(const fault_record& fault) {
   }
 }
 
+/// Throws for a fault of this thread, or of one that has ended, or if `of_any_thread` of one that is not waiting.
+void deliver(bool of_any_thread) {
+  seating& all = threads();
+  if (!all.may_fault) return;
+  seat& own = all.own();
+  fault_record* const board = current_fault_board().records.data();
+  const std::scoped_lock lock(all.mutex);
+  fault_record found = std::exchange(own.passed_on, {});
+  for (seat& s : all.seats) {
+    if (!s.may_fault || (&s != &own && s.taken && (!of_any_thread || s.waiting_calls > 0))) continue;
+    const fault_record fault = take(all.record_of(s, board));
+    if (fault.kind == 0) continue;
+    found = fault;
+    if (&s != &own) s.passed_on = fault;
+  }
+  throw_if_any(found);
+}
+
 }  // namespace
 
 fault_record* own_fault_record() {
@@ -100,32 +118,8 @@ void fault_reporter::record_fault(fault_record& to, const fault_record& fault) {
   if (to.kind == 0) to = fault;
 }
 
-void deliver_own_fault() {
-  seating& all = threads();
-  if (!all.may_fault) return;
-  seat& own = all.own();
-  if (!own.may_fault) return;
-  fault_record& record = all.record_of(own, current_fault_board().records.data());
-  const std::scoped_lock lock(all.mutex);
-  const fault_record earlier = std::exchange(own.passed_on, {});
-  throw_if_any(take(record));
-  throw_if_any(earlier);
-}
-
-void deliver_any_fault() {
-  deliver_own_fault();
-  seating& all = threads();
-  if (!all.may_fault) return;
-  fault_record* const board = current_fault_board().records.data();
-  const std::scoped_lock lock(all.mutex);
-  fault_record found{};
-  for (seat& other : all.seats) {
-    if (!other.may_fault || other.waiting_calls > 0) continue;
-    const fault_record fault = take(all.record_of(other, board));
-    if (fault.kind != 0) found = other.passed_on = fault;
-  }
-  throw_if_any(found);
-}
+void deliver_own_fault() { deliver(false); }
+void deliver_any_fault() { deliver(true); }
 
 waiting_call::waiting_call(const char* name, stream_t stream) {
   require_waitable(stream, name);

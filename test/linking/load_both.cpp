@@ -45,6 +45,12 @@ int main(int argc, char** argv) try {
   require_equal(first.read(vector), -1);
   require_equal(second.read(vector), 18);
 
+  if (scope == RTLD_LOCAL) {
+    first.add_by_namesake(vector);
+    second.add_by_namesake(vector);
+    require_equal(first.read(vector), 21);
+  }
+
   dlclose(first.handle);
   second.add_late(vector);
   second.destroy(vector);

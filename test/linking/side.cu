@@ -16,6 +16,8 @@ struct add {
   WEFT_HOST_DEVICE int operator()(int x) const { return x + Amount; }
 };
 
+struct namesake : add<SIDE> {};
+
 namespace {
 
 weft::vector<int>& vector_at(void* vector) { return *static_cast<weft::vector<int>*>(vector); }
@@ -39,6 +41,8 @@ void add_late(void* vector) {
   weft::transform(weft::automatic.on(stream), v, v, add<SIDE>{});
 }
 
+void add_by_namesake(void* vector) { weft::transform(weft::custom, vector_at(vector), vector_at(vector), namesake{}); }
+
 void spoil(void* vector) {
   weft::vector<int> out(1);
   weft::copy(weft::views::gather(vector_at(vector), weft::vector<int>{-1}), out);
@@ -54,6 +58,7 @@ extern "C" void describe(side* offered) {
   *offered = {weft::device_available,
               []() -> void* { return new weft::vector<int>(1000); },
               add_late,
+              add_by_namesake,
               spoil,
               read_last,
               [](void* vector) { delete &vector_at(vector); }};

@@ -105,6 +105,8 @@ BOOST_AUTO_TEST_CASE(the_error_of_a_thread_that_has_ended_is_not_lost) {
   weft::vector<float> out(3);
   std::thread([&] { weft::copy(x.view, out); }).join();
   BOOST_CHECK_THROW(weft::to_host(out), weft::value_error);
+  std::thread([&] { weft::copy(x.view, out); }).join();
+  BOOST_CHECK_THROW(static_cast<void>(weft::reduce(out)), weft::value_error);
   BOOST_CHECK_NO_THROW(weft::synchronize());
 }
 

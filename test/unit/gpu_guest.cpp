@@ -70,6 +70,7 @@ BOOST_AUTO_TEST_CASE(a_call_that_waits_is_refused_in_a_capture_and_does_not_spoi
   const graph fills(captured, [&] {
     BOOST_CHECK_EXCEPTION(static_cast<void>(weft::reduce(policy, m)), weft::value_error, says("being captured"));
     BOOST_CHECK_EXCEPTION(static_cast<void>(weft::matmul(policy, m, m)), weft::value_error, says("being captured"));
+    BOOST_CHECK_EXCEPTION(weft::closure(policy, m, m, weft::min_plus{}), weft::value_error, says("being captured"));
     weft::fill(policy, m, 4);
   });
   fills.replay();

@@ -61,6 +61,17 @@ BOOST_AUTO_TEST_CASE(so_is_scratch_memory) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_container_waits_for_the_scratch_of_queued_work) {
+  const std::size_t bytes = most_of_the_card();
+  const stream own;
+  {
+    const weft::detail::call owner("test", weft::automatic.on(own), {});
+    const weft::detail::scratch<char> memory(owner, static_cast<index>(bytes));
+    keep_busy(own);
+  }
+  BOOST_CHECK_NO_THROW(container_of(bytes));
+}
+
 template <class T, class Policy>
 void multiply_with_no_memory_free(Policy policy) {
   const index n = scaled(4096, 64);

@@ -37,6 +37,7 @@ void closure(const P& policy, const A& a, Out&& out, const Ring& ring) {
   using namespace detail;
   static_assert(one_of<Ring, min_plus, max_plus, max_min, or_and> || is_from_functors<Ring>,
                 "weft: this semiring has no closure; use min_plus, max_plus, max_min or or_and, or else matrix_power");
+  const waiting_call waiting("closure", policy.stream());
   rewrite_square("closure", policy, to_input(a), to_output(out), ring,
                  [](const auto& chain, const auto& x) { close_and_store(chain, x); });
 }

@@ -23,6 +23,16 @@ void note_queued_work(stream_t stream) noexcept;
 /// Waits for the default stream and all noted work, as synchronize() does, but leaves their faults to be delivered.
 void finish_queued_work(const char* call);
 
+/// The same wait, for the device that is current now, to be made later by any thread.
+class queued_work_of_device {
+ public:
+  queued_work_of_device() noexcept;
+  void finish() const noexcept;
+
+ private:
+  [[maybe_unused]] void* home_ = nullptr;
+};
+
 /// Waits for `stream`. Throws device_error if its work failed, and value_error if it is being captured.
 void finish_stream(stream_t stream, const char* call);
 

@@ -12,4 +12,7 @@ inline void check(cudaError_t status, const char* call) {
   if (status != cudaSuccess) throw_cuda_error(status, call);
 }
 
+/// `stream`, by a name that means the same whether or not this file is compiled for per-thread default streams.
+inline cudaStream_t or_legacy(cudaStream_t stream) { return stream != nullptr ? stream : cudaStreamLegacy; }
+
 }  // namespace weft::detail

@@ -74,7 +74,7 @@ bool report_faults_here(const X& x, extent shape) {
   return visit.found;
 }
 
-/// Throws value_error for a fault that this thread's kernels have recorded.
+/// Throws value_error for a fault that the kernels of this thread, or of one that has ended, have recorded.
 void deliver_own_fault();
 
 /// The same, or else for one from work that another thread queued and did not wait for. That thread gets it too.

@@ -9,8 +9,8 @@
 
 namespace weft::detail {
 
-/// Set once a call has been captured. Its graph points into containers, and nothing says which or for how long.
-inline std::atomic<bool> any_call_was_captured = false;
+/// A captured graph points into containers, and nothing says which or for how long.
+bool any_call_was_captured();
 
 /// Keeps memory alive, and knows whether anything else may be looking at it.
 class keeper {
@@ -43,7 +43,7 @@ class keeper {
   bool is_lent() const { return shared_ && shared_->lent.load(std::memory_order_relaxed); }
 
   /// Whether a view, a pointer or a graph may still lead to the memory.
-  bool is_watched() const { return shared_.use_count() > 1 || is_lent() || (shared_ && any_call_was_captured); }
+  bool is_watched() const { return shared_.use_count() > 1 || is_lent() || (shared_ && any_call_was_captured()); }
 
   /// A share that stands for this one, which is about to go but is const: it is the last if this one is.
   keeper successor() const {

@@ -11,7 +11,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -112,12 +111,8 @@ view<Rank, strided<T>> view_of_tensor(const DLTensor& tensor, keeper owner) {
 template <class Managed>
 keeper adopt_tensor(Managed* tensor) {
   if (tensor == nullptr) throw value_error("from_dlpack: the tensor is null");
-  const auto release = [](Managed* adopted) {
-    try {
-      finish_queued_work("from_dlpack");
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-      // CUDA has failed or is shutting down, which the next checked call reports.
-    }
+  const auto release = [work = queued_work_of_device()](Managed* adopted) {
+    work.finish();
     if (adopted->deleter != nullptr) adopted->deleter(adopted);
   };
   return {tensor, release};

@@ -36,7 +36,7 @@ void run_library(call& owner, const reduce_job<strided<const T>, Sum, plus>& job
   with_workspace(owner, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceReduce::TransformReduce(workspace, bytes, thrust::counting_iterator<index>(0), total.data(),
                                               job.shape.cols, wrapping_sum<wide>{},
-                                              widened_element<wide, from>{job.from}, wide{}, cuda_stream_of(owner));
+                                              widened_element<wide, from>{job.from}, wide{}, or_legacy(owner.stream()));
   });
   for_each_index(owner, 1, deliver_total<wide, Sum>{total.data(), job.sink});
 }

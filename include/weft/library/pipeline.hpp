@@ -23,13 +23,6 @@
 
 namespace weft::detail {
 
-#ifdef WEFT_BACKEND_CUDA
-/// The call's stream, by a name that means the same however this file is compiled.
-inline cudaStream_t cuda_stream_of(const call& owner) {
-  return owner.stream() != nullptr ? owner.stream() : cudaStreamLegacy;
-}
-#endif
-
 /// Calls `f(n)` on the device for each n below `count`, without waiting.
 template <class F>
 void for_each_index(const call& owner, index count, const F& f) {
@@ -37,7 +30,7 @@ void for_each_index(const call& owner, index count, const F& f) {
 #ifdef WEFT_BACKEND_CUDA
   static_cast<void>(cudaGetLastError());  // Thrust and CUB would take an error that the user has handled for their own.
   try {
-    thrust::for_each_n(thrust::cuda::par_nosync.on(cuda_stream_of(owner)), first, count, f);
+    thrust::for_each_n(thrust::cuda::par_nosync.on(or_legacy(owner.stream())), first, count, f);
   } catch (const thrust::system_error& failure) {
     throw_cuda_error(static_cast<cudaError_t>(failure.code().value()), owner.name());
   }

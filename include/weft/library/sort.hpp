@@ -68,7 +68,7 @@ void rank_by_merging(call& owner, const rank_job<From, Less>& job) {
   owner.took("cub::DeviceMergeSort");
   with_workspace(owner, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceMergeSort::StableSortKeys(workspace, bytes, records, job.shape.size(), order,
-                                                cuda_stream_of(owner));
+                                                or_legacy(owner.stream()));
   });
 #else
   owner.took("std::stable_sort");

@@ -8,6 +8,7 @@
 #include "../process.hpp"
 #include "weft/core/call.hpp"
 #include "weft/core/device.hpp"
+#include "weft/core/keeper.hpp"
 #include "weft/core/memory.hpp"
 #include "weft/core/shortage.hpp"
 
@@ -87,6 +88,9 @@ void require_reachable(const char* /*call*/, const void* /*pointer*/) {}
 void require_waitable(stream_t /*stream*/, const char* /*call*/) {}
 void note_queued_work(stream_t /*stream*/) noexcept {}
 void finish_queued_work(const char* /*call*/) {}
+queued_work_of_device::queued_work_of_device() noexcept = default;
+void queued_work_of_device::finish() const noexcept {}
+bool any_call_was_captured() { return false; }
 void finish_stream(stream_t /*stream*/, const char* /*call*/) {}
 bool include_per_thread_streams() noexcept { return true; }
 outside_capture::outside_capture() noexcept = default;

@@ -6,6 +6,7 @@
 
 #include "../process.hpp"
 #include "driver.hpp"
+#include "weft/core/keeper.hpp"
 
 namespace weft::detail {
 namespace {
@@ -14,6 +15,7 @@ struct card_list {
   std::mutex mutex;
   std::vector<card*> cards;
   std::atomic<bool> has_per_thread_streams = false;
+  std::atomic<bool> has_captured = false;
 };
 
 card_list& all() { return process_wide<card_list>(shared_part::devices); }
@@ -62,6 +64,9 @@ class context_guard {
 bool include_per_thread_streams() noexcept {  // NOLINT(bugprone-exception-escape)
   return all().has_per_thread_streams = true;
 }
+
+void remember_capture() { all().has_captured = true; }
+bool any_call_was_captured() { return all().has_captured; }
 
 card& card::current(const char* call) {
   thread_local card* last = nullptr;
@@ -122,6 +127,15 @@ void card::release(void* memory, std::size_t bytes) noexcept {
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // CUDA is shutting down, or has failed for good.
   }
+}
+
+void card::finish_work(const char* call) {
+  if (!is_alive(call)) return;
+  const context_guard guard(call);
+  guard.switch_to(context_);
+  const outside_capture scope;
+  wait_until_passed(pending_work(call), call);
+  memory_.collect(call);
 }
 
 cudaStream_t card::lend_stream(const char* call) {

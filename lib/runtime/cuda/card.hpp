@@ -13,6 +13,9 @@
 
 namespace weft::detail {
 
+/// Makes any_call_was_captured() true.
+void remember_capture();
+
 class card {
  public:
   /// That of the current context, which this thread is given if it has none. A card is never destroyed.
@@ -24,10 +27,10 @@ class card {
   pool& memory() { return memory_; }
   fault_board& faults() { return faults_; }
 
-  /// What is unfinished on the default stream, and of Weft's work on any other.
-  std::vector<mark> pending_work(const char* call);
+  // These two may be called with any card current. "The work" is that on the default stream, and Weft's on any other.
+  void finish_work(const char* call);
 
-  /// Frees a container's memory once that work is done. Any card may be current.
+  /// Frees a container's memory once the work is done.
   void release(void* memory, std::size_t bytes) noexcept;
 
   cudaStream_t lend_stream(const char* call);
@@ -36,6 +39,7 @@ class card {
  private:
   card(unsigned long long context_id, int ordinal, card* before_reset, const char* call);
   bool is_alive(const char* call) const;
+  std::vector<mark> pending_work(const char* call);
 
   fault_board faults_;
   CUcontext context_ = nullptr;

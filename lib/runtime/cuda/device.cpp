@@ -7,7 +7,6 @@
 #include "card.hpp"
 #include "weft/core/call.hpp"
 #include "weft/core/errors.hpp"
-#include "weft/core/keeper.hpp"
 
 namespace weft {
 
@@ -62,7 +61,7 @@ void note_queued_work(stream_t stream) noexcept {
   try {
     if (stream == cudaStreamLegacy) return;
     if (is_captured(stream, "stream")) {
-      any_call_was_captured = true;  // Whoever launches the graph queues that work.
+      remember_capture();  // Whoever launches the graph queues that work.
     } else {
       card::current("stream").work().note(stream, "stream");
     }
@@ -72,11 +71,22 @@ void note_queued_work(stream_t stream) noexcept {
   }
 }
 
-void finish_queued_work(const char* call) {
-  const outside_capture scope;
-  card& here = card::current(call);
-  wait_until_passed(here.pending_work(call), call);
-  here.memory().collect(call);
+void finish_queued_work(const char* call) { card::current(call).finish_work(call); }
+
+queued_work_of_device::queued_work_of_device() noexcept {
+  try {
+    home_ = &card::current("view");
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // With no device there will be no work.
+  }
+}
+
+void queued_work_of_device::finish() const noexcept {
+  try {
+    if (home_ != nullptr) static_cast<card*>(home_)->finish_work("release");
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // CUDA has failed or is shutting down, which the next checked call reports.
+  }
 }
 
 void require_waitable(stream_t stream, const char* call) {
@@ -88,14 +98,17 @@ void require_waitable(stream_t stream, const char* call) {
 void finish_stream(stream_t stream, const char* call) {
   const outside_capture scope;
   require_waitable(stream, call);
-  check(cudaStreamSynchronize(stream), call);
+  check(cudaStreamSynchronize(or_legacy(stream)), call);
+  if (pool& memory = card::current(call).memory(); memory.is_stream_ordered()) memory.collect(call);
 }
 
-void call::clear(void* device, std::size_t bytes) const { check(cudaMemsetAsync(device, 0, bytes, stream_), name_); }
+void call::clear(void* device, std::size_t bytes) const {
+  check(cudaMemsetAsync(device, 0, bytes, or_legacy(stream_)), name_);
+}
 
 void call::fetch(void* host, const void* device, std::size_t bytes) const {
   require_waitable(stream_, name_);
-  check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream_), name_);
+  check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, or_legacy(stream_)), name_);
   wait_for(stream_, name_);
 }
 

@@ -54,7 +54,7 @@ pool::pool(int ordinal, queued_work& work, pool* before_reset, const char* call)
     handle_ = before_reset->handle_;
     for (const block& b : before_reset->retired_) retired_.push_back({b.memory, b.bytes, {}});
     for (const block& b : before_reset->scratch_) retired_.push_back({b.memory, b.bytes, {}});
-    held_bytes_ = before_reset->held_bytes_;
+    for (const block& b : retired_) retired_bytes_ += b.bytes;
   } else if (has_memory_pools(ordinal, call)) {
     handle_ = make_pool(ordinal, capacity_ / kept_share, call);
   }
@@ -66,16 +66,15 @@ void* pool::take(std::size_t bytes, const char* call) {
   return memory;
 }
 
-void pool::retire(void* memory, std::size_t bytes, std::vector<mark> marks, const char* call) {
-  bool holds_too_much = false;
-  {
-    const std::scoped_lock lock(mutex_);
-    retired_.push_back({memory, bytes, std::move(marks)});
-    held_bytes_ += bytes;
-    holds_too_much = held_bytes_ > capacity_ / held_share;
-  }
-  if (holds_too_much) wait_for_retired(call);
+void pool::retire(void* memory, std::size_t bytes, const std::vector<mark>& marks, const char* call) {
+  if (add_retired({memory, bytes, marks}) > capacity_ / held_share) wait_until_passed(marks, call);
   collect(call);
+}
+
+std::size_t pool::add_retired(block given_up) {
+  const std::scoped_lock lock(mutex_);
+  retired_.push_back(std::move(given_up));
+  return retired_bytes_ += retired_.back().bytes;
 }
 
 // A thread that ends with cudaFreeAsync queued on its own default stream hangs the process.
@@ -84,7 +83,7 @@ bool pool::cuda_orders(cudaStream_t stream, const char* call) const {
 }
 
 void* pool::take_scratch(std::size_t bytes, cudaStream_t stream, const char* call) {
-  if (cuda_orders(stream, call)) return allocate(bytes, stream != nullptr ? stream : cudaStreamLegacy, call);
+  if (cuda_orders(stream, call)) return allocate(bytes, or_legacy(stream), call);
   if (!is_captured(stream, call)) {
     const unsigned long long id = id_of(stream, call);
     const std::scoped_lock lock(mutex_);
@@ -93,7 +92,6 @@ void* pool::take_scratch(std::size_t bytes, cudaStream_t stream, const char* cal
     if (found != scratch_.end()) {
       void* const memory = found->memory;
       scratch_.erase(found);
-      held_bytes_ -= bytes;
       return memory;
     }
   }
@@ -101,20 +99,18 @@ void* pool::take_scratch(std::size_t bytes, cudaStream_t stream, const char* cal
 }
 
 void pool::give_back_scratch(void* memory, std::size_t bytes, cudaStream_t stream, const char* call) {
-  if (cuda_orders(stream, call))
-    return check(cudaFreeAsync(memory, stream != nullptr ? stream : cudaStreamLegacy), call);
+  if (cuda_orders(stream, call)) return check(cudaFreeAsync(memory, or_legacy(stream)), call);
   if (is_captured(stream, call)) return give_to_graph(memory, bytes, stream, call);
   block used{memory, bytes, {work_.note(stream, call)}, id_of(stream, call)};
   {
     const std::scoped_lock lock(mutex_);
     scratch_.push_back(std::move(used));
-    held_bytes_ += bytes;
-    if (scratch_.size() <= most_scratch_blocks && held_bytes_ <= capacity_ / held_share) return;
+    if (scratch_.size() <= most_scratch_blocks) return;
     used = std::move(scratch_.front());
     scratch_.erase(scratch_.begin());
-    held_bytes_ -= used.bytes;
   }
-  retire(used.memory, used.bytes, std::move(used.marks), call);
+  add_retired(std::move(used));
+  collect(call);
 }
 
 // With no pools a graph cannot allocate, so it keeps the memory until it and all its launches are gone.
@@ -125,9 +121,7 @@ void pool::give_to_graph(void* memory, std::size_t bytes, cudaStream_t stream, c
   };
   const auto end_loan = [](void* ended) {
     const std::unique_ptr<loan> l(static_cast<loan*>(ended));
-    const std::scoped_lock lock(l->lender->mutex_);
-    l->lender->retired_.push_back(l->lent);
-    l->lender->held_bytes_ += l->lent.bytes;
+    l->lender->add_retired(l->lent);
   };
   cudaStreamCaptureStatus capture{};
   cudaGraph_t graph = nullptr;
@@ -144,27 +138,17 @@ void pool::collect(const char* call) {
     const std::scoped_lock lock(mutex_);
     // A later block has the marks of an earlier one, or later ones, but for those of scratch.
     for (; !retired_.empty() && passed(retired_.front().marks); retired_.pop_front()) {
+      retired_bytes_ -= retired_.front().bytes;
       done.push_back(std::move(retired_.front()));
     }
     const auto finished = std::ranges::stable_partition(scratch_, [](const block& b) { return !passed(b.marks); });
     std::ranges::move(finished, std::back_inserter(done));
     scratch_.erase(finished.begin(), finished.end());
-    for (const block& b : done) held_bytes_ -= b.bytes;
   }
   if (done.empty()) return;
   for (const block& b : done)
     check(is_stream_ordered() ? cudaFreeAsync(b.memory, idle_stream_) : cudaFree(b.memory), call);
   check(cudaStreamSynchronize(idle_stream_), call);  // Only then will CUDA take the memory from the pool for others.
-}
-
-void pool::wait_for_retired(const char* call) {
-  std::vector<mark> marks;
-  {
-    const std::scoped_lock lock(mutex_);
-    for (const block& b : retired_) marks.insert(marks.end(), b.marks.begin(), b.marks.end());
-    for (const block& b : scratch_) marks.insert(marks.end(), b.marks.begin(), b.marks.end());
-  }
-  wait_until_passed(marks, call);
 }
 
 cudaError_t pool::try_allocate(void** memory, std::size_t bytes, cudaStream_t stream) const {
@@ -180,7 +164,8 @@ void* pool::allocate(std::size_t bytes, cudaStream_t stream, const char* call) {
   if (bytes <= capacity_) {
     status = try_allocate(&memory, bytes, stream);
     if (status == cudaErrorMemoryAllocation) {
-      wait_for_retired(call);
+      // Queued work may hold scratch, or memory that was given up.
+      wait_until_passed(work_.pending(false, call), call);
       collect(call);
       status = try_allocate(&memory, bytes, stream);
     }

@@ -25,7 +25,7 @@ class pool {
 
   /// Frees memory once `marks` have passed. Waits for them if much of the card would be held up, because the user's own
   /// cudaMalloc could not get at it.
-  void retire(void* memory, std::size_t bytes, std::vector<mark> marks, const char* call);
+  void retire(void* memory, std::size_t bytes, const std::vector<mark>& marks, const char* call);
 
   /// Memory that is ready in the order of `stream`, and its return.
   void* take_scratch(std::size_t bytes, cudaStream_t stream, const char* call);
@@ -46,7 +46,7 @@ class pool {
   void* allocate(std::size_t bytes, cudaStream_t stream, const char* call);
   cudaError_t try_allocate(void** memory, std::size_t bytes, cudaStream_t stream) const;
   void give_to_graph(void* memory, std::size_t bytes, cudaStream_t stream, const char* call);
-  void wait_for_retired(const char* call);
+  std::size_t add_retired(block given_up);
 
   queued_work& work_;
   std::size_t capacity_ = 0;
@@ -55,8 +55,8 @@ class pool {
 
   std::mutex mutex_;  ///< Never held over a CUDA call that may wait, since CUDA's own threads take it.
   std::deque<block> retired_;
-  std::vector<block> scratch_;  ///< Retired too, and kept apart for its stream to take again.
-  std::size_t held_bytes_ = 0;  ///< In both.
+  std::size_t retired_bytes_ = 0;
+  std::vector<block> scratch_;  ///< Given up too, and kept apart for its stream to take again.
 };
 
 }  // namespace weft::detail
