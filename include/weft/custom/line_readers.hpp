@@ -7,8 +7,8 @@
 #include <bit>
 
 #include "weft/block/tile.hpp"
-#include "weft/core/sort_parts.hpp"
 #include "weft/core/extremes.hpp"
+#include "weft/core/sort_parts.hpp"
 
 namespace weft::detail {
 

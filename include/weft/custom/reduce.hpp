@@ -39,7 +39,7 @@ struct fold_kernel {
   strided<sum> piece_sums;  ///< Lines, from `first_line` on, by pieces. Unless it is null, it stands in for `sink`.
   index first_line;
   index first_block;
-  index line_distance;      ///< What each line adds to the positions that `fold` is told.
+  index line_distance;  ///< What each line adds to the positions that `fold` is told.
 
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
@@ -129,15 +129,18 @@ void fold_in_passes(const call& owner, const fold_job<From, Fold, Sink>& job, ty
   const index tiles = tiled.tiles_per_line();
   const index group = index{1} << tiled.line_bits;
   const index fair_share = tiles * tiled.line_groups() / (multiprocessors() * blocks_each);
-  const index that_fit = tiled.across ? 1 : min_of(ceil_div(tiles * group, most_sums), longest_piece >> tiled.position_bits);
-  const index each = tiles <= 1 << along_tiles_bits ? tiles : max_of(that_fit, std::clamp<index>(fair_share, 1, most_tiles));
+  const index that_fit =
+      tiled.across ? 1 : min_of(ceil_div(tiles * group, most_sums), longest_piece >> tiled.position_bits);
+  const index each =
+      tiles <= 1 << along_tiles_bits ? tiles : max_of(that_fit, std::clamp<index>(fair_share, 1, most_tiles));
   const line_plan plan = tiled.cut_every(each * tiled.tile_length());
   const bool joins_lines = job.whole && job.shape.rows > 1;
   if (plan.pieces == 1 && !joins_lines) return launch_fold(owner, job, plan, 0, job.shape.rows, {totals, 1, 0});
 
   const auto fold_lines = [&](index first, index lines, sum* to) {
     const scratch<sum> memory(owner, lines * plan.pieces);
-    const strided<sum> sums = joins_lines ? strided<sum>{memory.data(), plan.pieces, 1} : plan.piece_layout(memory.data());
+    const strided<sum> sums =
+        joins_lines ? strided<sum>{memory.data(), plan.pieces, 1} : plan.piece_layout(memory.data());
     launch_fold(owner, job, plan, first, lines, sums);
     const extent rest = joins_lines ? extent{1, lines * plan.pieces} : extent{lines, plan.pieces};
     merge_lines(owner, read_only(sums), rest, job.fold, job.sink, to);
