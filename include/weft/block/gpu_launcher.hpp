@@ -89,14 +89,16 @@ __global__ void __launch_bounds__(Grid::threads,
   run_body(body, block, *reinterpret_cast<shared_t<Body>*>(shared_bytes));
 }
 
+// Hidden, or the loader would give one handle to two plugins whose own functors have the same name.
+#pragma GCC visibility push(hidden)
+
 template <class Grid, class Body>
-[[gnu::visibility("hidden")]] int find_block_kernel(CUfunc_st** found) {
+int find_block_kernel(CUfunc_st** found) {
   return cudaGetFuncBySymbol(found, reinterpret_cast<const void*>(block_kernel<Grid, Body>));
 }
 
-// Hidden, or the loader would give one handle to two plugins whose own functors have the same name.
 template <class Grid, class Body>
-[[gnu::visibility("hidden")]] void launch(const call& owner, Grid grid, const Body& body) {
+void launch(const call& owner, Grid grid, const Body& body) {
   constexpr int shared_bytes = std::is_empty_v<shared_t<Body>> ? 0 : static_cast<int>(sizeof(shared_t<Body>));
 #ifdef WEFT_FIT_EVERY_CARD  // Defined for Weft's own targets, and not for its users'.
   static_assert(shared_bytes <= 99 * 1024, "weft: many cards give a block only 99 KiB of shared memory");
@@ -109,5 +111,7 @@ template <class Grid, class Body>
     kernel.launch(owner, static_cast<unsigned>(min_of(count - first, most_blocks)), arguments);
   }
 }
+
+#pragma GCC visibility pop
 
 }  // namespace weft::detail
