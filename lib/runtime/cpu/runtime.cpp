@@ -94,9 +94,9 @@ bool any_call_was_captured() { return false; }
 void finish_stream(stream_t /*stream*/, const char* /*call*/) {}
 bool include_per_thread_streams() noexcept { return true; }
 outside_capture::outside_capture() noexcept = default;
-outside_capture::~outside_capture() = default;
+outside_capture::~outside_capture() {}  // NOLINT(modernize-use-equals-default): the `cuda` back end has work to do.
 side_stream::side_stream(const char* /*call*/) {}
-side_stream::~side_stream() = default;
+side_stream::~side_stream() {}  // NOLINT(modernize-use-equals-default)
 
 }  // namespace detail
 }  // namespace weft
