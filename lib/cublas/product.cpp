@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "../runtime/cuda/card.hpp"
-#include "weft/core/shortage.hpp"
+#include "weft/detail/runtime/shortage.hpp"
 #include "weft/library/blas.hpp"
 
 namespace weft::detail {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "weft/containers/file_formats.hpp"
+#include "weft/detail/runtime/file_formats.hpp"
 
 namespace weft::detail::files {
 

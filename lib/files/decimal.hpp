@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "line_reader.hpp"
-#include "weft/containers/file_formats.hpp"
+#include "weft/detail/runtime/file_formats.hpp"
 
 namespace weft::detail::files {
 

@@ -6,7 +6,7 @@
 #include "mtx.hpp"
 #include "npy.hpp"
 #include "output_file.hpp"
-#include "weft/containers/file_formats.hpp"
+#include "weft/detail/runtime/file_formats.hpp"
 #include "weft/core/errors.hpp"
 
 namespace weft::detail {

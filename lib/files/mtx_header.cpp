@@ -6,7 +6,7 @@
 
 #include "decimal.hpp"
 #include "mtx.hpp"
-#include "weft/core/extent.hpp"
+#include "weft/detail/device/extent.hpp"
 
 namespace weft::detail::files {
 namespace {

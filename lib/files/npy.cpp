@@ -7,7 +7,7 @@
 
 #include "capacity.hpp"
 #include "number.hpp"
-#include "weft/core/extent.hpp"
+#include "weft/detail/device/extent.hpp"
 
 namespace weft::detail::files {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "input_file.hpp"
 #include "output_file.hpp"
-#include "weft/containers/file_formats.hpp"
+#include "weft/detail/runtime/file_formats.hpp"
 
 namespace weft::detail::files {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "weft/containers/file_formats.hpp"
+#include "weft/detail/runtime/file_formats.hpp"
 
 namespace weft::detail::files {
 

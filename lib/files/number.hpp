@@ -5,7 +5,7 @@
 #include <limits>
 #include <string>
 
-#include "weft/containers/file_formats.hpp"
+#include "weft/detail/runtime/file_formats.hpp"
 
 namespace weft::detail::files {
 

@@ -5,7 +5,7 @@
 #include "../runtime/cuda/driver.hpp"
 #include "main_loop.hpp"
 #include "shortlist.hpp"
-#include "weft/block/kernel_handle.hpp"
+#include "weft/detail/runtime/kernel_handle.hpp"
 
 // Built for any other architecture, the kernel is empty. Its launch bound is how the host tells.
 #if defined(__CUDA_ARCH_FEAT_SM90_ALL) || !defined(__CUDA_ARCH__)

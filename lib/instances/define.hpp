@@ -1,7 +1,7 @@
-// Defines the jobs that algorithms/compiled.hpp declares, with every policy's path.
+// Defines the jobs that detail/dispatch/compiled.hpp declares, with every policy's path.
 #pragma once
 
-#include "weft/algorithms/run.hpp"
+#include "weft/detail/dispatch/run.hpp"
 
 namespace weft::detail {
 

@@ -1,10 +1,10 @@
-#include "weft/algorithms/dominant_edges.hpp"
+#include "weft/detail/dispatch/graphs/dominant_edges.hpp"
 
 #include <algorithm>
 #include <cstddef>
 #include <limits>
 
-#include "weft/algorithms/floyd_warshall.hpp"
+#include "weft/detail/dispatch/graphs/floyd_warshall.hpp"
 
 namespace weft::detail {
 namespace {

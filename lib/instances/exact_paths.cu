@@ -1,13 +1,13 @@
 // Weights become fixed-point numbers, in units of the lowest bit that any of them has, and are closed under min-plus.
 // Longest paths are the shortest of the negated weights.
-#include "weft/algorithms/exact_paths.hpp"
+#include "weft/detail/dispatch/graphs/exact_paths.hpp"
 
 #include <cmath>
 #include <cstdint>
 
 #include "define.hpp"
-#include "weft/algorithms/floyd_warshall.hpp"
-#include "weft/core/fixed_point.hpp"
+#include "weft/detail/dispatch/graphs/floyd_warshall.hpp"
+#include "weft/detail/device/fixed_point.hpp"
 
 namespace weft::detail {
 

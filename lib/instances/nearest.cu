@@ -1,7 +1,7 @@
 // Decides whether to shortlist nearest neighbours, and compiles the search. The `cpu` back end never does.
 #ifdef WEFT_BACKEND_CUDA
 
-#include "weft/algorithms/compiled.hpp"
+#include "weft/detail/dispatch/compiled.hpp"
 #include "weft/custom/tensor/nearest/search.hpp"
 
 namespace weft::detail::tensor {

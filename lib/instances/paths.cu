@@ -1,7 +1,7 @@
 #include "define.hpp"
 #include "weft/algorithms/copy.hpp"
-#include "weft/algorithms/keep_infinities.hpp"
-#include "weft/algorithms/survey.hpp"
+#include "weft/detail/device/products/path_conversions.hpp"
+#include "weft/detail/dispatch/graphs/survey.hpp"
 
 namespace weft::detail {
 WEFT_COMPILED_PATH_COPIES(WEFT_DEFINE)

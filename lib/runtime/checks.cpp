@@ -3,11 +3,11 @@
 #include <numeric>
 #include <string>
 
-#include "weft/core/bounds.hpp"
+#include "weft/detail/device/bounds.hpp"
 #include "weft/core/errors.hpp"
-#include "weft/core/extent.hpp"
-#include "weft/core/memory.hpp"
-#include "weft/core/region.hpp"
+#include "weft/detail/device/extent.hpp"
+#include "weft/detail/runtime/memory.hpp"
+#include "weft/detail/runtime/region.hpp"
 
 namespace weft::detail {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "weft/core/faults.hpp"
+#include "weft/detail/runtime/faults.hpp"
 
 namespace weft::detail {
 

@@ -1,5 +1,5 @@
 // Turns what kernels have recorded into an exception, in the right thread.
-#include "weft/core/faults.hpp"
+#include "weft/detail/runtime/faults.hpp"
 
 #include <pthread.h>
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "weft/core/errors.hpp"
-#include "weft/core/functor_memory.hpp"
+#include "weft/detail/dispatch/functor_memory.hpp"
 
 namespace weft::detail {
 namespace {

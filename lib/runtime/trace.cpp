@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "weft/core/call.hpp"
+#include "weft/detail/runtime/call.hpp"
 
 // Some distributions of the toolkit make NVTX a package of its own.
 #if __has_include(<nvtx3/nvToolsExt.h>)

@@ -16,7 +16,7 @@
 #include <new>
 
 #include "blas.hpp"
-#include "weft/core/cuda_check.hpp"
+#include "weft/detail/runtime/cuda_check.hpp"
 
 namespace bench {
 namespace {

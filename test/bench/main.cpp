@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "bench.hpp"
-#include "weft/core/cuda_check.hpp"
+#include "weft/detail/runtime/cuda_check.hpp"
 #include "weft/core/device.hpp"
 
 namespace bench {

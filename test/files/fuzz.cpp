@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "../../lib/files/npy.hpp"
-#include "weft/containers/file_formats.hpp"
+#include "weft/detail/runtime/file_formats.hpp"
 #include "weft/core/errors.hpp"
 
 #ifndef FUZZ_NPY

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "support.hpp"
-#include "weft/core/cuda_check.hpp"
+#include "weft/detail/runtime/cuda_check.hpp"
 
 namespace support {
 

@@ -4,7 +4,7 @@
 #include "measured_resource.hpp"
 #include "neighbours.hpp"
 #include "tensor_loop.hpp"
-#include "weft/algorithms/compiled.hpp"
+#include "weft/detail/dispatch/compiled.hpp"
 #include "weft/custom/tensor/nearest/search.hpp"
 
 namespace {

@@ -8,7 +8,7 @@
 #include "weft/algorithms/softmax.hpp"
 #include "weft/algorithms/statistics.hpp"
 #include "weft/algorithms/top_k.hpp"
-#include "weft/custom/look_back.hpp"
+#include "weft/custom/lines/look_back.hpp"
 #include "weft/views/generate.hpp"
 #include "weft/views/operators.hpp"
 #include "weft/views/outer.hpp"

@@ -1,8 +1,8 @@
 // weft::closure.
 #pragma once
 
-#include "weft/algorithms/close_integers.hpp"
-#include "weft/algorithms/close_reals.hpp"
+#include "weft/detail/dispatch/graphs/close_integers.hpp"
+#include "weft/detail/dispatch/graphs/close_reals.hpp"
 
 namespace weft {
 namespace detail {

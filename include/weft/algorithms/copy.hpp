@@ -1,7 +1,7 @@
 // weft::copy.
 #pragma once
 
-#include "weft/algorithms/write.hpp"
+#include "weft/detail/dispatch/write.hpp"
 #include "weft/containers/storage.hpp"
 #include "weft/core/device.hpp"
 

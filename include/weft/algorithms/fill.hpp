@@ -1,7 +1,7 @@
 // weft::fill.
 #pragma once
 
-#include "weft/algorithms/write.hpp"
+#include "weft/detail/dispatch/write.hpp"
 #include "weft/core/operand.hpp"
 
 namespace weft {

@@ -1,9 +1,9 @@
 // weft::for_each_block.
 #pragma once
 
-#include "weft/block/launch.hpp"
+#include "weft/detail/runtime/launch.hpp"
 #include "weft/containers/borrowed.hpp"
-#include "weft/core/call.hpp"
+#include "weft/detail/runtime/call.hpp"
 
 namespace weft {
 inline namespace WEFT_PER_COMPILER {

@@ -3,11 +3,11 @@
 
 #include <utility>
 
-#include "weft/algorithms/result.hpp"
-#include "weft/core/product_parts.hpp"
+#include "weft/detail/dispatch/result.hpp"
+#include "weft/detail/device/products/terms.hpp"
 
 #if WEFT_COMPILES_KERNELS
-#include "weft/algorithms/choose_product.hpp"
+#include "weft/detail/dispatch/choose_product.hpp"
 #endif
 
 namespace weft {

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "weft/algorithms/matrix_algebra.hpp"
+#include "weft/detail/dispatch/graphs/matrix_algebra.hpp"
 
 namespace weft {
 namespace detail {

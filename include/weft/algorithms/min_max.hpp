@@ -1,8 +1,8 @@
 // weft::min, weft::max, weft::argmin and weft::argmax.
 #pragma once
 
-#include "weft/algorithms/reduction.hpp"
-#include "weft/core/extremes.hpp"
+#include "weft/detail/dispatch/reduction.hpp"
+#include "weft/detail/device/folds/extremes.hpp"
 
 namespace weft {
 namespace detail {

@@ -2,13 +2,13 @@
 // Include this beside views/product.hpp or views/pairwise.hpp.
 #pragma once
 
-#include "weft/algorithms/choose_neighbours.hpp"
-#include "weft/algorithms/join_lines.hpp"
-#include "weft/algorithms/nearest_integers.hpp"
+#include "weft/detail/dispatch/products/choose_neighbours.hpp"
+#include "weft/detail/dispatch/products/join_lines.hpp"
+#include "weft/detail/dispatch/products/nearest_integers.hpp"
 #include "weft/views/pairwise.hpp"
 
 #if WEFT_COMPILES_KERNELS
-#include "weft/custom/fused_product.hpp"
+#include "weft/custom/fused/fused.hpp"
 #endif
 
 namespace weft::detail {

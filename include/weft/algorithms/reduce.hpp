@@ -1,7 +1,7 @@
 // weft::reduce.
 #pragma once
 
-#include "weft/algorithms/reduction.hpp"
+#include "weft/detail/dispatch/reduction.hpp"
 
 namespace weft {
 namespace detail {

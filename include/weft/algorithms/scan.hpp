@@ -1,11 +1,11 @@
 // weft::inclusive_scan and weft::exclusive_scan.
 #pragma once
 
-#include "weft/algorithms/line_by_line.hpp"
-#include "weft/core/reduce_parts.hpp"
+#include "weft/detail/dispatch/line_by_line.hpp"
+#include "weft/detail/device/folds/fold.hpp"
 
 #if WEFT_COMPILES_KERNELS
-#include "weft/custom/scan.hpp"
+#include "weft/custom/lines/scan.hpp"
 #include "weft/library/scan.hpp"
 #endif
 

@@ -14,9 +14,9 @@
 
 #include "weft/algorithms/copy.hpp"
 #include "weft/containers/transfers.hpp"
-#include "weft/core/bounds.hpp"
+#include "weft/detail/device/bounds.hpp"
 #include "weft/core/errors.hpp"
-#include "weft/core/fixed_point.hpp"
+#include "weft/detail/device/fixed_point.hpp"
 #include "weft/views/submatrix.hpp"
 
 namespace weft {

@@ -1,12 +1,12 @@
 // weft::softmax.
 #pragma once
 
-#include "weft/algorithms/line_by_line.hpp"
-#include "weft/core/softmax_parts.hpp"
-#include "weft/core/statistics.hpp"
+#include "weft/detail/dispatch/line_by_line.hpp"
+#include "weft/detail/device/folds/softmax.hpp"
+#include "weft/detail/device/folds/mean.hpp"
 
 #if WEFT_COMPILES_KERNELS
-#include "weft/custom/softmax.hpp"
+#include "weft/custom/lines/softmax.hpp"
 #include "weft/library/softmax.hpp"
 #endif
 

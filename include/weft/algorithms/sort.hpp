@@ -3,11 +3,11 @@
 
 #include <functional>
 
-#include "weft/algorithms/line_by_line.hpp"
-#include "weft/core/sort_parts.hpp"
+#include "weft/detail/dispatch/line_by_line.hpp"
+#include "weft/detail/device/orders.hpp"
 
 #if WEFT_COMPILES_KERNELS
-#include "weft/algorithms/choose_sort.hpp"
+#include "weft/detail/dispatch/choose_sort.hpp"
 #endif
 
 namespace weft {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weft/algorithms/reduce.hpp"
-#include "weft/core/variance.hpp"
+#include "weft/detail/device/folds/variance.hpp"
 
 namespace weft {
 namespace detail {

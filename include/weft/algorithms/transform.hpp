@@ -1,7 +1,7 @@
 // weft::transform.
 #pragma once
 
-#include "weft/algorithms/result.hpp"
+#include "weft/detail/dispatch/result.hpp"
 #include "weft/views/transform.hpp"
 
 namespace weft {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "weft/block/opaque.hpp"
+#include "weft/detail/device/opaque.hpp"
 #include "weft/block/tile.hpp"
 #include "weft/core/functors.hpp"
 #include "weft/core/numbers.hpp"

@@ -1,8 +1,8 @@
 // What a block's shared memory is declared from: tile and per_thread.
 #pragma once
 
-#include "weft/core/bounds.hpp"
-#include "weft/core/slots.hpp"
+#include "weft/detail/device/bounds.hpp"
+#include "weft/detail/device/slots.hpp"
 
 namespace weft {
 namespace detail {

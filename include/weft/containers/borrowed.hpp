@@ -5,10 +5,10 @@
 #include <type_traits>
 
 #include "weft/containers/storage.hpp"
-#include "weft/core/bounds.hpp"
+#include "weft/detail/device/bounds.hpp"
 #include "weft/core/errors.hpp"
-#include "weft/core/functor_memory.hpp"
-#include "weft/core/region.hpp"
+#include "weft/detail/dispatch/functor_memory.hpp"
+#include "weft/detail/runtime/region.hpp"
 
 namespace weft {
 namespace detail {

@@ -6,7 +6,7 @@
 
 #include "weft/containers/storage.hpp"
 #include "weft/containers/vector.hpp"
-#include "weft/core/host_buffer.hpp"
+#include "weft/detail/runtime/host_buffer.hpp"
 
 namespace weft {
 

@@ -4,7 +4,7 @@
 #include <ostream>
 
 #include "weft/containers/transfers.hpp"
-#include "weft/core/host_buffer.hpp"
+#include "weft/detail/runtime/host_buffer.hpp"
 #include "weft/core/numbers.hpp"
 
 namespace weft {

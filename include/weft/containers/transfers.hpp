@@ -8,8 +8,8 @@
 
 #include "weft/containers/matrix.hpp"
 #include "weft/containers/vector.hpp"
-#include "weft/core/call.hpp"
-#include "weft/core/host_buffer.hpp"
+#include "weft/detail/runtime/call.hpp"
+#include "weft/detail/runtime/host_buffer.hpp"
 
 namespace weft {
 namespace detail {

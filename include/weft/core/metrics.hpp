@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "weft/core/faults.hpp"
-#include "weft/core/product_types.hpp"
+#include "weft/detail/runtime/faults.hpp"
+#include "weft/detail/device/products/rules.hpp"
 
 namespace weft {
 namespace detail {

@@ -6,8 +6,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "weft/core/faults.hpp"
-#include "weft/core/memory.hpp"
+#include "weft/detail/runtime/faults.hpp"
+#include "weft/detail/runtime/memory.hpp"
 #include "weft/core/policy.hpp"
 #include "weft/core/view.hpp"
 

@@ -1,4 +1,4 @@
-// The semirings that a product can be taken over. core/arithmetic.hpp says how each one computes.
+// The semirings that a product can be taken over. detail/device/products/arithmetic.hpp says how each one computes.
 #pragma once
 
 #include <concepts>

@@ -3,9 +3,9 @@
 
 #include <utility>
 
-#include "weft/core/access.hpp"
-#include "weft/core/host_loops.hpp"
-#include "weft/core/keeper.hpp"
+#include "weft/detail/device/access/accessor.hpp"
+#include "weft/detail/dispatch/host_loops.hpp"
+#include "weft/detail/runtime/keeper.hpp"
 
 namespace weft {
 

@@ -18,11 +18,11 @@
 
 #include "weft/containers/borrowed.hpp"
 #include "weft/containers/files.hpp"
-#include "weft/core/call.hpp"
+#include "weft/detail/runtime/call.hpp"
 #include "weft/core/device.hpp"
 
 #ifdef WEFT_BACKEND_CUDA
-#include "weft/core/cuda_check.hpp"
+#include "weft/detail/runtime/cuda_check.hpp"
 #endif
 
 namespace weft {

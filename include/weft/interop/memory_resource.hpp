@@ -12,7 +12,7 @@
 #include <memory>
 #include <string>
 
-#include "weft/core/call.hpp"
+#include "weft/detail/runtime/call.hpp"
 #include "weft/core/errors.hpp"
 
 namespace weft::detail {

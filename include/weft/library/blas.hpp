@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "weft/core/call.hpp"
-#include "weft/core/jobs.hpp"
+#include "weft/detail/runtime/call.hpp"
+#include "weft/detail/device/jobs.hpp"
 #include "weft/core/numbers.hpp"
 #include "weft/core/semirings.hpp"
 

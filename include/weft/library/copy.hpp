@@ -1,7 +1,7 @@
 // copy, fill and transform as one thrust::for_each.
 #pragma once
 
-#include "weft/core/jobs.hpp"
+#include "weft/detail/device/jobs.hpp"
 #include "weft/core/numbers.hpp"
 #include "weft/library/pipeline.hpp"
 

@@ -1,7 +1,7 @@
 // The product under `library`: cuBLAS where it has the types and layout, and otherwise a thread for each output.
 #pragma once
 
-#include "weft/core/product_parts.hpp"
+#include "weft/detail/device/products/terms.hpp"
 #include "weft/library/blas.hpp"
 #include "weft/library/pipeline.hpp"
 

@@ -8,17 +8,17 @@
 #include <cstddef>
 #include <string>
 
-#include "weft/core/call.hpp"
+#include "weft/detail/runtime/call.hpp"
 #include "weft/core/errors.hpp"
 
 #ifdef WEFT_BACKEND_CUDA
 #include <thrust/system/cuda/execution_policy.h>
 
-#include "weft/core/cuda_check.hpp"
+#include "weft/detail/runtime/cuda_check.hpp"
 #else
 #include <thrust/system/omp/execution_policy.h>
 
-#include "weft/core/first_exception.hpp"
+#include "weft/detail/runtime/first_exception.hpp"
 #endif
 
 namespace weft::detail {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "weft/core/sort_parts.hpp"
+#include "weft/detail/device/orders.hpp"
 #include "weft/library/pipeline.hpp"
 
 namespace weft::detail {

@@ -1,7 +1,7 @@
 // Reductions as rounds of thrust::for_each, which keep the order.
 #pragma once
 
-#include "weft/core/reduce_parts.hpp"
+#include "weft/detail/device/folds/fold.hpp"
 #include "weft/library/pipeline.hpp"
 
 namespace weft::detail {

@@ -2,7 +2,7 @@
 // scans accumulate in the input's type, and their float results vary from run to run.
 #pragma once
 
-#include "weft/core/scan_parts.hpp"
+#include "weft/detail/device/folds/scan.hpp"
 #include "weft/library/reduce.hpp"
 
 namespace weft::detail {

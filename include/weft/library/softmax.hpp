@@ -3,7 +3,7 @@
 
 #include "weft/library/copy.hpp"
 #include "weft/library/reduce.hpp"
-#include "weft/views/softmax_passes.hpp"
+#include "weft/detail/dispatch/softmax_passes.hpp"
 
 namespace weft::detail {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "weft/core/operand.hpp"
-#include "weft/views/selection.hpp"
+#include "weft/detail/dispatch/products/selection.hpp"
 
 namespace weft::views {
 

@@ -8,7 +8,7 @@
 
 #include "weft/containers/transfers.hpp"
 #include "weft/core/errors.hpp"
-#include "weft/core/faults.hpp"
+#include "weft/detail/runtime/faults.hpp"
 
 namespace weft {
 namespace detail {

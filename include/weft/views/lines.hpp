@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "weft/core/operand.hpp"
-#include "weft/views/oriented.hpp"
+#include "weft/detail/device/access/oriented.hpp"
 
 namespace weft {
 

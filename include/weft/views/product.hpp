@@ -5,8 +5,8 @@
 
 #include "weft/core/metrics.hpp"
 #include "weft/core/operand.hpp"
-#include "weft/core/product_parts.hpp"
-#include "weft/core/product_values.hpp"
+#include "weft/detail/device/products/terms.hpp"
+#include "weft/detail/device/products/values.hpp"
 
 namespace weft {
 namespace detail {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "weft/core/operand.hpp"
-#include "weft/views/remapped.hpp"
+#include "weft/detail/device/access/remapped.hpp"
 
 namespace weft::views {
 

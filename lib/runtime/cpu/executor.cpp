@@ -12,10 +12,10 @@
 #include <thread>
 #include <vector>
 
-#include "weft/block/cpu_executor.hpp"
+#include "weft/detail/runtime/cpu_executor.hpp"
 #include "weft/core/errors.hpp"
-#include "weft/core/first_exception.hpp"
-#include "weft/core/memory.hpp"
+#include "weft/detail/runtime/first_exception.hpp"
+#include "weft/detail/runtime/memory.hpp"
 
 namespace weft::detail {
 

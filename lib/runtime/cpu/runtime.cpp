@@ -6,11 +6,11 @@
 #include "../fault_board.hpp"
 #include "../host.hpp"
 #include "../process.hpp"
-#include "weft/core/call.hpp"
+#include "weft/detail/runtime/call.hpp"
 #include "weft/core/device.hpp"
-#include "weft/core/keeper.hpp"
-#include "weft/core/memory.hpp"
-#include "weft/core/shortage.hpp"
+#include "weft/detail/runtime/keeper.hpp"
+#include "weft/detail/runtime/memory.hpp"
+#include "weft/detail/runtime/shortage.hpp"
 
 namespace weft {
 namespace {

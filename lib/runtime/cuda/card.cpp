@@ -6,7 +6,7 @@
 
 #include "../process.hpp"
 #include "driver.hpp"
-#include "weft/core/keeper.hpp"
+#include "weft/detail/runtime/keeper.hpp"
 
 namespace weft::detail {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "../fault_board.hpp"
 #include "pool.hpp"
-#include "weft/core/call.hpp"
+#include "weft/detail/runtime/call.hpp"
 
 namespace weft::detail {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "card.hpp"
-#include "weft/core/call.hpp"
+#include "weft/detail/runtime/call.hpp"
 #include "weft/core/errors.hpp"
 
 namespace weft {

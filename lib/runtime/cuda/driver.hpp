@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "weft/core/cuda_check.hpp"
+#include "weft/detail/runtime/cuda_check.hpp"
 #include "weft/core/errors.hpp"
 
 namespace weft::detail {

@@ -3,7 +3,7 @@
 
 #include "card.hpp"
 #include "driver.hpp"
-#include "weft/block/kernel_handle.hpp"
+#include "weft/detail/runtime/kernel_handle.hpp"
 
 namespace weft::detail {
 

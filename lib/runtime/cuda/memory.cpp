@@ -1,5 +1,5 @@
 // The `cuda` back end's memory: containers' allocations, transfers, and the default source of scratch.
-#include "weft/core/memory.hpp"
+#include "weft/detail/runtime/memory.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "weft/core/shortage.hpp"
+#include "weft/detail/runtime/shortage.hpp"
 
 namespace weft::detail {
 namespace {

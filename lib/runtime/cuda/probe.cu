@@ -1,5 +1,5 @@
 // Whether the library has code for the current card.
-#include "weft/core/call.hpp"
+#include "weft/detail/runtime/call.hpp"
 #include "weft/core/device.hpp"
 
 namespace weft {

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "weft/core/cuda_check.hpp"
+#include "weft/detail/runtime/cuda_check.hpp"
 
 namespace weft::detail {
 

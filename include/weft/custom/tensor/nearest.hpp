@@ -1,9 +1,9 @@
 // Nearest neighbours by squared_l2: shortlisted on tensor cores, and settled by direct differences.
 #pragma once
 
-#include "weft/core/access.hpp"
-#include "weft/core/call.hpp"
-#include "weft/core/jobs.hpp"
+#include "weft/detail/device/access/accessor.hpp"
+#include "weft/detail/runtime/call.hpp"
+#include "weft/detail/device/jobs.hpp"
 
 namespace weft::detail::tensor {
 

@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "weft/core/arithmetic.hpp"
-#include "weft/core/words.hpp"
+#include "weft/detail/device/products/arithmetic.hpp"
+#include "weft/detail/device/words.hpp"
 
 namespace weft::detail::tensor {
 

@@ -6,8 +6,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "weft/core/shortage.hpp"
-#include "weft/custom/tensor/pack.hpp"
+#include "weft/detail/runtime/shortage.hpp"
+#include "weft/custom/tensor/pack_kernel.hpp"
 #include "weft/custom/tensor/recipes.hpp"
 
 namespace weft::detail::tensor {

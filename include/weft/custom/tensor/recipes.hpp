@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "weft/core/product_parts.hpp"
+#include "weft/detail/device/products/terms.hpp"
 #include "weft/custom/tensor/methods.hpp"
 
 namespace weft::detail::tensor {

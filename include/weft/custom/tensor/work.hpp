@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "weft/core/access.hpp"
-#include "weft/core/call.hpp"
+#include "weft/detail/device/access/accessor.hpp"
+#include "weft/detail/runtime/call.hpp"
 #include "weft/custom/tensor/methods.hpp"
-#include "weft/custom/tile_layout.hpp"
+#include "weft/custom/product/tile_layout.hpp"
 
 namespace weft::detail::tensor {
 

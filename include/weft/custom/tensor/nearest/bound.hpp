@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "weft/core/words.hpp"
+#include "weft/detail/device/words.hpp"
 
 namespace weft::detail::tensor {
 

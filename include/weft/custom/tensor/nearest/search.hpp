@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "weft/core/shortage.hpp"
-#include "weft/core/sort_parts.hpp"
+#include "weft/detail/runtime/shortage.hpp"
+#include "weft/detail/device/orders.hpp"
 #include "weft/custom/tensor/nearest.hpp"
-#include "weft/custom/tensor/nearest/pack.hpp"
-#include "weft/custom/tensor/nearest/settle.hpp"
+#include "weft/custom/tensor/nearest/pack_kernels.hpp"
+#include "weft/custom/tensor/nearest/rerank_kernels.hpp"
 
 namespace weft::detail::tensor {
 

@@ -1,0 +1,93 @@
+// What an entry point hands on once its arguments are checked. The output of a job overlaps no input that matters,
+// and is not empty. These are the only types that cross into the compiled library.
+#pragma once
+
+#include "weft/detail/device/access/accessor.hpp"
+#include "weft/detail/device/maybe.hpp"
+
+namespace weft::detail {
+
+/// Converts each element of `from` into `to`.
+template <class From, class To>
+struct copy_job {
+  From from;
+  To to;
+  extent shape;
+};
+
+// In the jobs on lines, each row of `from` is a line, and `shape` is that of `from`.
+
+/// Gives the fold of each line to `sink(line, total)`. If `whole`, the lines end to end are the one line 0.
+template <class From, class Fold, class Sink>
+struct fold_job {
+  From from;
+  extent shape;
+  bool whole;
+  Fold fold;
+  Sink sink;
+};
+
+/// Writes the running folds of each line to `to`. With an `init`, each one leaves out its own element.
+template <class From, class Sum, class Out, class Op>
+struct scan_job {
+  From from;
+  strided<Out> to;
+  extent shape;
+  Op op;
+  maybe<Sum> init;
+};
+
+/// Writes the softmax of each line to `to`, computed in Real.
+template <class From, class Real, class Out>
+struct softmax_job {
+  From from;
+  strided<Out> to;
+  extent shape;
+};
+
+/// A stable order: that of `less`, or if `reversed` that of `less` with its arguments exchanged.
+template <class Less>
+struct ordering {
+  Less less;
+  bool reversed;
+};
+
+/// Writes each line to `to` in order.
+template <class From, class Less>
+struct sort_job {
+  From from;
+  strided<typename From::value_type> to;
+  extent shape;
+  ordering<Less> order;
+};
+
+/// Writes the positions of each line's first `keep` elements in order, and the elements too unless `values` is null.
+template <class From, class Less>
+struct rank_job {
+  From from;
+  strided<typename From::value_type> values;
+  strided<index> positions;
+  extent shape;
+  index keep;
+  ordering<Less> order;
+};
+
+struct product_shape {
+  index m;  ///< Rows of a and c.
+  index n;  ///< Columns of b and c.
+  index k;  ///< Columns of a and rows of b.
+};
+
+/// Writes the product of `a` and `b` to `c`, or adds it.
+template <class A, class B, class C, class Ring>
+struct product_job {
+  A a;
+  B b;
+  strided<C> c;
+  product_shape shape;
+  bool adds;
+  Ring ring;
+  bool diagonal = false;  ///< `b` has m columns, each for one row of `a`, and n is 1.
+};
+
+}  // namespace weft::detail

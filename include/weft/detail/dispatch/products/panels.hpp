@@ -1,0 +1,101 @@
+// Runs any job on a view that holds products, a panel of whole lines at a time, in bounded scratch memory.
+#pragma once
+
+#include "weft/detail/dispatch/products/product_store.hpp"
+#include "weft/detail/device/folds/extremes.hpp"
+
+namespace weft::detail {
+
+/// An output with an element for each line, which may be null, from one of its lines on.
+template <class T>
+strided<T> from_line(const strided<T>& x, index line) {
+  return transposed(from_row(transposed(x), line));
+}
+
+/// A sink whose line 0 is line `first` of `sink`.
+template <class Sink>
+Sink from_line(Sink sink, index first) {
+  if constexpr (requires { sink.positions; }) {
+    sink.values = from_line(sink.values, first);
+    sink.positions = from_line(sink.positions, first);
+  } else {
+    sink.to = from_line(sink.to, first);
+  }
+  return sink;
+}
+
+template <class Sum, class Sink>
+diverted_sink<Sum, Sink> from_line(const diverted_sink<Sum, Sink>& x, index first) {
+  return {from_line(x.sink, first), from_line(x.to, first)};
+}
+
+/// The type that a job converts its input to before anything else, if there is one.
+template <class Job>
+struct converted_to : std::type_identity<void> {};
+template <class From, class To>
+struct converted_to<copy_job<From, To>> : std::type_identity<typename To::value_type> {};
+
+inline namespace WEFT_PER_COMPILER {
+
+// Each runs the part of a job that lies in `panel`, whose elements `from` holds.
+
+template <choice Choice, class From, class To, class X>
+void run_panel(call& owner, const copy_job<From, To>& job, const X& from, const area& panel) {
+  using value = typename X::value_type;
+  if constexpr (is_strided<To> && !is_strided<X> && !WEFT_COMPILES_KERNELS) {
+    // The library has no job that both transforms and converts.
+    const view<2, To> out(from_row(job.to, panel.row), panel.shape);
+    write_as<Choice, value>(owner, out, reads::same_position,
+                            [&](const strided<value>& to) { copy_elements<Choice>(owner, from, to, panel.shape); });
+  } else if constexpr (is_strided<To>) {
+    copy_elements<Choice>(owner, from, from_row(job.to, panel.row), panel.shape);
+  } else {
+    copy_elements<Choice>(owner, from, remapped(job.to, job.shape, panel.shape, panel.map()), panel.shape);
+  }
+}
+
+template <choice Choice, class From, class Fold, class Sink, class X>
+void run_panel(call& owner, const fold_job<From, Fold, Sink>& job, const X& from, const area& panel) {
+  const Sink sink = from_line(job.sink, panel.row);
+  if constexpr (requires { job.fold.op; }) {
+    run_at_width<Choice, typename Fold::sum>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
+      return fold_job<Wide, Fold, Sink>{wide, panel.shape, job.whole, job.fold, sink};
+    });
+  } else {
+    run<Choice>(owner, fold_job<X, Fold, Sink>{from, panel.shape, job.whole, job.fold, sink});
+  }
+}
+
+template <choice Choice, class From, class Sum, class Out, class Op, class X>
+void run_panel(call& owner, const scan_job<From, Sum, Out, Op>& job, const X& from, const area& panel) {
+  run_at_width<Choice, Sum>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
+    return scan_job<Wide, Sum, Out, Op>{wide, from_row(job.to, panel.row), panel.shape, job.op, job.init};
+  });
+}
+
+template <choice Choice, class From, class Real, class Out, class X>
+void run_panel(call& owner, const softmax_job<From, Real, Out>& job, const X& from, const area& panel) {
+  run_at_width<Choice, Real>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
+    return softmax_job<Wide, Real, Out>{wide, from_row(job.to, panel.row), panel.shape};
+  });
+}
+
+template <choice Choice, class From, class Less, class X>
+void run_panel(call& owner, const rank_job<From, Less>& job, const X& from, const area& panel) {
+  run<Choice>(owner, rank_job<X, Less>{from, from_row(job.values, panel.row), from_row(job.positions, panel.row),
+                                       panel.shape, job.keep, job.order});
+}
+
+template <choice Choice, class Job>
+void run_in_panels(call& owner, const Job& job) {
+  const index height = panel_height<decltype(job.from)>(job.shape);
+  owner.took(height < job.shape.rows ? "product stored in panels" : "product stored");
+  product_store<Choice> store(owner);
+  for (index first = 0; first < job.shape.rows; first += height) {
+    const area panel{first, 0, {min_of(height, job.shape.rows - first), job.shape.cols}};
+    run_panel<Choice>(owner, job, store.template part<typename converted_to<Job>::type>(job.from, panel), panel);
+  }
+}
+
+}  // namespace WEFT_PER_COMPILER
+}  // namespace weft::detail

@@ -1,0 +1,11 @@
+// detail::launch(call, grid, functor), from whichever back end this file is compiled for.
+#pragma once
+
+#include "weft/block/context.hpp"
+#include "weft/block/grid.hpp"
+
+#if defined(WEFT_BACKEND_CPU)
+#include "weft/detail/runtime/cpu_executor.hpp"
+#elif defined(__CUDACC__)
+#include "weft/detail/runtime/gpu_launcher.hpp"
+#endif
