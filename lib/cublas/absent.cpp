@@ -3,6 +3,6 @@
 
 namespace weft::detail {
 
-bool try_blas(call& /*owner*/, const blas_product& /*product*/) { return false; }
+bool try_blas(call& /*caller*/, const blas_product& /*product*/) { return false; }
 
 }  // namespace weft::detail

@@ -136,7 +136,7 @@ bool aligned_for_int8(const layout& x) {
 
 }  // namespace
 
-bool try_blas(call& owner, const blas_product& product) {
+bool try_blas(call& caller, const blas_product& product) {
   const auto as_given = layout_of(product.c, product.shape.m, product.shape.n);
   const blas_product p = as_given && as_given->operation == CUBLAS_OP_N ? product : flipped(product);
   const auto [m, n, k] = p.shape;
@@ -152,21 +152,21 @@ bool try_blas(call& owner, const blas_product& product) {
   std::optional<scratch<std::byte>> workspace;
   std::optional<leased_handle> lease;
   const bool fits = fits_in_memory([&] {
-    workspace.emplace(owner, workspace_bytes);
-    lease.emplace(owner.name());
+    workspace.emplace(caller, workspace_bytes);
+    lease.emplace(caller.name());
   });
   if (!fits || !workspace || !lease) return false;
   const leased_handle& handle = *lease;
-  check_blas(cublasSetStream(handle.get(), owner.stream()), owner.name());
-  check_blas(cublasSetWorkspace(handle.get(), workspace->data(), workspace_bytes), owner.name());
+  check_blas(cublasSetStream(handle.get(), caller.stream()), caller.name());
+  check_blas(cublasSetWorkspace(handle.get(), workspace->data(), workspace_bytes), caller.name());
   const type_facts in = facts_of(p.input);
   const cublasStatus_t status =
       cublasGemmEx_64(handle.get(), a->operation, b->operation, m, n, k, scalar(p.input, true), a->data, in.data,
                       a->leading, b->data, in.data, b->leading, scalar(p.input, p.adds), const_cast<void*>(c->data),
                       facts_of(p.output).data, c->leading, in.compute, CUBLAS_GEMM_DEFAULT);
   if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ALLOC_FAILED) return false;
-  check_blas(status, owner.name());
-  owner.took("cuBLAS");
+  check_blas(status, caller.name());
+  caller.took("cuBLAS");
   return true;
 }
 

@@ -6,7 +6,7 @@
 #include "../runtime/host.hpp"
 #include "number.hpp"
 #include "weft/core/errors.hpp"
-#include "weft/detail/device/extent.hpp"
+#include "weft/detail/runtime/shape_checks.hpp"
 
 namespace weft::detail::files {
 namespace {

@@ -6,8 +6,8 @@
 #include "mtx.hpp"
 #include "npy.hpp"
 #include "output_file.hpp"
-#include "weft/detail/runtime/file_formats.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/detail/runtime/file_formats.hpp"
 
 namespace weft::detail {
 namespace {

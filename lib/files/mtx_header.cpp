@@ -6,7 +6,7 @@
 
 #include "decimal.hpp"
 #include "mtx.hpp"
-#include "weft/detail/device/extent.hpp"
+#include "weft/detail/runtime/shape_checks.hpp"
 
 namespace weft::detail::files {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "capacity.hpp"
 #include "number.hpp"
-#include "weft/detail/device/extent.hpp"
+#include "weft/detail/runtime/shape_checks.hpp"
 
 namespace weft::detail::files {
 namespace {

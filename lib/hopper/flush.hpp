@@ -6,6 +6,7 @@
 
 #include "weft/block/context.hpp"
 #include "weft/custom/tensor/work.hpp"
+#include "weft/detail/device/opaque.hpp"
 
 namespace weft::detail::hopper {
 

@@ -32,7 +32,7 @@ __global__ void WEFT_LOOP_BOUNDS tensor_loop([[maybe_unused]] const __grid_const
 #endif
 }
 
-/// The copy engine's view of an operand. It fills what lies past an edge with zeros.
+/// TMA's view of an operand. It fills what lies past an edge with zeros.
 CUtensorMap tensor_map(const char* call, const tensor::planes& x, index k_bytes) {
   static const auto encode = driver_function<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled", call);
   const auto size = [](index n) { return static_cast<cuuint64_t>(n); };
@@ -62,15 +62,15 @@ kernel_handle& handle_of() {
 }
 
 template <bool Across, class Work>
-void launch_pairs(const call& owner, const Work& work) {
-  arguments<Work> in{tensor_map(owner.name(), work.a, work.k_bytes), tensor_map(owner.name(), work.b, work.k_bytes),
+void launch_clusters(const call& caller, const Work& work) {
+  arguments<Work> in{tensor_map(caller.name(), work.a, work.k_bytes), tensor_map(caller.name(), work.b, work.k_bytes),
                      work};
   void* pointers[] = {&in};
-  const unsigned pairs = min_of(work.tasks.tasks(), static_cast<unsigned>(tensor::resident_pairs()));
-  handle_of<Work, Across>().launch(owner, 2 * pairs, pointers);
+  const unsigned clusters = min_of(work.tasks.tasks(), static_cast<unsigned>(tensor::resident_clusters()));
+  handle_of<Work, Across>().launch(caller, 2 * clusters, pointers);
 }
 
-int count_resident_pairs(const char* call) {
+int count_resident_clusters(const char* call) {
   const outside_capture scope;
   const auto* const kernel = reinterpret_cast<const void*>(tensor_loop<tensor::work<tensor::float_method>, false>);
   cudaFuncAttributes attributes{};
@@ -78,9 +78,9 @@ int count_resident_pairs(const char* call) {
   if (attributes.maxThreadsPerBlock != block_threads) return 0;
   handle_of<tensor::work<tensor::float_method>, false>().function(call);
   const cudaLaunchConfig_t config{2, block_threads, shared_bytes, nullptr, nullptr, 0};
-  int pairs = 0;
-  check(cudaOccupancyMaxActiveClusters(&pairs, kernel, &config), call);
-  return pairs;
+  int clusters = 0;
+  check(cudaOccupancyMaxActiveClusters(&clusters, kernel, &config), call);
+  return clusters;
 }
 
 }  // namespace
@@ -88,21 +88,21 @@ int count_resident_pairs(const char* call) {
 
 namespace tensor {
 
-int resident_pairs() {
+int resident_clusters() {
   thread_local const card* asked = nullptr;
-  thread_local int pairs = 0;
+  thread_local int clusters = 0;
   const card* const here = &card::current("matmul");
-  if (asked != here) pairs = hopper::count_resident_pairs("matmul");
+  if (asked != here) clusters = hopper::count_resident_clusters("matmul");
   asked = here;
-  return pairs;
+  return clusters;
 }
 
 template <class Method>
-void launch_tensor_loop(const call& owner, const work<Method>& product) {
+void launch_tensor_loop(const call& caller, const work<Method>& product) {
   if constexpr (std::same_as<typename Method::sum, float> && !std::same_as<Method, float_method>) {
-    if (product.b.across) return hopper::launch_pairs<true>(owner, product);
+    if (product.b.across) return hopper::launch_clusters<true>(caller, product);
   }
-  hopper::launch_pairs<false>(owner, product);
+  hopper::launch_clusters<false>(caller, product);
 }
 
 #define WEFT_INSTANTIATE(...) template void launch_tensor_loop(const call&, const work<__VA_ARGS__>&)
@@ -121,8 +121,8 @@ WEFT_INSTANTIATE(half_method<__nv_bfloat16, float>);
 WEFT_INSTANTIATE(float_method);
 
 template <class Pass>
-void launch_shortlist_loop(const call& owner, const Pass& pass) {
-  hopper::launch_pairs<false>(owner, pass);
+void launch_shortlist_loop(const call& caller, const Pass& pass) {
+  hopper::launch_clusters<false>(caller, pass);
 }
 
 template void launch_shortlist_loop(const call&, const bounding_pass&);

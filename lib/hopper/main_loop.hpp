@@ -1,6 +1,6 @@
-// The one tensor-core loop. Pairs of blocks stay on the card and take 256 x 256 tiles in turn. Each block computes
-// 128 rows, and loads half of the pair's b for both. In a block one thread feeds a ring of slices through the copy
-// engine, and two warpgroups multiply 64 rows each.
+// The one tensor-core loop. Clusters of two blocks stay on the card and take 256 x 256 tiles in turn. Each block
+// computes 128 rows, and loads half of the cluster's b for both. In a block one thread feeds a ring of slices through
+// TMA, the Tensor Memory Accelerator, and two warpgroups multiply 64 rows each.
 #pragma once
 
 #include <cstdint>
@@ -15,12 +15,12 @@ namespace weft::detail::hopper {
 using tensor::instruction;
 using tensor::slice_bytes;
 
-inline constexpr int block_rows = tensor::pair_tile / 2;
+inline constexpr int block_rows = tensor::cluster_tile / 2;
 inline constexpr int warpgroup = 128;
 inline constexpr int block_threads = 3 * warpgroup;
 inline constexpr int stages = 4;
 inline constexpr int a_bytes = block_rows * slice_bytes;
-inline constexpr int b_bytes = tensor::pair_tile * slice_bytes;
+inline constexpr int b_bytes = tensor::cluster_tile * slice_bytes;
 
 template <class Sum>
 struct shared_memory {
@@ -76,21 +76,21 @@ __device__ __forceinline__ void for_each_task(const Work& work, const Visit& vis
 template <bool Across, class Work, class Plan>
 __device__ __forceinline__ void feed_tile(const arguments<Work>& in, const Plan& plan, const tensor::task& task,
                                           ring& at) {
-  const int rank = rank_in_pair();
+  const int rank = rank_in_cluster();
   const int row = static_cast<int>(task.row) + rank * block_rows;
   const int col = static_cast<int>(task.col) + rank * block_rows;
-  plan.for_each_run(task.slices, [&](const tensor::run& run) {
+  plan.for_each_partial(task.slices, [&](const tensor::partial_product& partial) {
 #pragma unroll 1
-    for (int slice = run.slices.first; slice < run.slices.end; ++slice, at.advance()) {
+    for (int slice = partial.slices.first; slice < partial.slices.end; ++slice, at.advance()) {
       at.wait_until_empty();
       arrive_expecting(at.full(), a_bytes + b_bytes);
-      copy_box(at.a(), in.a, {slice * slice_bytes, row, run.a_plane}, at.full());
+      copy_box(at.a(), in.a, {slice * slice_bytes, row, partial.a_plane}, at.full());
       const shared_address my_half = at.b() + rank * (b_bytes / 2);
       if constexpr (Across) {  // Slabs of 64 columns by 64 of k.
-        copy_box_to_pair(my_half, in.b, {2 * col, slice * 64, 0}, at.full());
-        copy_box_to_pair(my_half + b_bytes / 4, in.b, {2 * (col + 64), slice * 64, 0}, at.full());
+        multicast_box(my_half, in.b, {2 * col, slice * 64, 0}, at.full());
+        multicast_box(my_half + b_bytes / 4, in.b, {2 * (col + 64), slice * 64, 0}, at.full());
       } else {
-        copy_box_to_pair(my_half, in.b, {slice * slice_bytes, col, run.b_plane}, at.full());
+        multicast_box(my_half, in.b, {slice * slice_bytes, col, partial.b_plane}, at.full());
       }
     }
   });
@@ -168,23 +168,24 @@ struct multiplier {
   }
 
   template <class Method>
-  __device__ __forceinline__ void add_run(const tensor::run& run) {
-    const int count = run.slices.end - run.slices.first;
+  __device__ __forceinline__ void add_partial(const tensor::partial_product& partial) {
+    const int count = partial.slices.end - partial.slices.first;
     if constexpr (Method::multiplies == instruction::bytes) {
-      if (run.shifts) {
+      if (partial.shifts) {
 #pragma unroll
         for (Sum& s : sums) s <<= 8;
       }
-      if (run.a_is_signed) {
-        run.b_is_signed ? add_slices(count, add_bytes<true, true>{}) : add_slices(count, add_bytes<true, false>{});
+      if (partial.a_is_signed) {
+        partial.b_is_signed ? add_slices(count, add_bytes<true, true>{}) : add_slices(count, add_bytes<true, false>{});
       } else {
-        run.b_is_signed ? add_slices(count, add_bytes<false, true>{}) : add_slices(count, add_bytes<false, false>{});
+        partial.b_is_signed ? add_slices(count, add_bytes<false, true>{})
+                            : add_slices(count, add_bytes<false, false>{});
       }
     } else if constexpr (Method::multiplies == instruction::bits) {
       add_slices(count, add_bits{});
     } else {
       if constexpr (std::same_as<Method, tensor::float_method>) {
-        if (run.promotes) return promote_slices(count);
+        if (partial.promotes) return promote_slices(count);
       }
       add_slices(count, add_halves<Method::multiplies, Across>{});
     }
@@ -197,17 +198,17 @@ __device__ __forceinline__ void multiply(const tensor::work<Method>& work, const
   multiplier<typename Method::sum, Across> mine(s);
   for_each_task(work, [&](const tensor::task& task) {
     bool has_old = work.adds || task.shared;
-    plan.for_each_run(task.slices, [&](const tensor::run& run) {
-      mine.template add_run<Method>(run);
-      if (!run.flushes) return;
-      const index row = task.row + rank_in_pair() * block_rows + mine.warp * 16;
+    plan.for_each_partial(task.slices, [&](const tensor::partial_product& partial) {
+      mine.template add_partial<Method>(partial);
+      if (!partial.flushes) return;
+      const index row = task.row + rank_in_cluster() * block_rows + mine.warp * 16;
       const destination<Method> to{&work.c(row, task.col),
                                    work.c.row_stride,
                                    work.c.col_stride,
                                    static_cast<int>(work.a.lines - row),
                                    static_cast<int>(work.b.lines - task.col),
                                    has_old,
-                                   work.method.scale(run.weight)};
+                                   work.method.scale(partial.weight)};
       flush(work.method, mine.sums, s.turning[mine.warp], to, static_cast<int>(threadIdx.x) % warp_size);
       has_old = true;
 #pragma unroll
@@ -231,7 +232,7 @@ __device__ __forceinline__ void take_roles(shared_memory<Sum>& s, const Feed& fe
     }
     publish_barriers();
   }
-  sync_pair();
+  sync_cluster();
   if (threadIdx.x >= 2 * warpgroup) {
     give_up_registers<40>();
     if (threadIdx.x == 2 * warpgroup) feed();
@@ -240,7 +241,7 @@ __device__ __forceinline__ void take_roles(shared_memory<Sum>& s, const Feed& fe
     take_registers<232>();
     consume();
   }
-  sync_pair();  // The other block may still arrive at this one's barriers.
+  sync_cluster();  // The other block may still arrive at this one's barriers.
 }
 
 template <bool Across, class Method>

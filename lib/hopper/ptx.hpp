@@ -13,14 +13,14 @@ __device__ __forceinline__ shared_address address_of(const void* shared) {
   return static_cast<shared_address>(__cvta_generic_to_shared(shared));
 }
 
-__device__ __forceinline__ int rank_in_pair() {
+__device__ __forceinline__ int rank_in_cluster() {
   int rank;
   asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
   return rank;
 }
 
 /// Waits for every thread of both blocks.
-__device__ __forceinline__ void sync_pair() {
+__device__ __forceinline__ void sync_cluster() {
   asm volatile("barrier.cluster.arrive.release;\nbarrier.cluster.wait.acquire;" ::: "memory");
 }
 
@@ -47,7 +47,7 @@ __device__ __forceinline__ void init_barrier(shared_address barrier, int arrival
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
 }
 
-/// Makes new barriers visible to the copy engine and to the other block.
+/// Makes new barriers visible to TMA and to the other block.
 __device__ __forceinline__ void publish_barriers() {
   asm volatile("fence.mbarrier_init.release.cluster;\nfence.proxy.async;" ::: "memory");
 }
@@ -91,9 +91,9 @@ __device__ __forceinline__ void copy_box(shared_address to, const CUtensorMap& f
       : "memory");
 }
 
-/// copy_box() into both blocks of the pair, with one read of the L2 cache.
-__device__ __forceinline__ void copy_box_to_pair(shared_address to, const CUtensorMap& from, box_corner at,
-                                                 shared_address barrier) {
+/// copy_box() into both blocks of the cluster, with one read of the L2 cache.
+__device__ __forceinline__ void multicast_box(shared_address to, const CUtensorMap& from, box_corner at,
+                                              shared_address barrier) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
       "[%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),

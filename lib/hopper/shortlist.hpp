@@ -4,11 +4,11 @@
 #include <cstdint>
 
 #include "main_loop.hpp"
-#include "weft/custom/tensor/nearest/shortlist.hpp"
+#include "weft/custom/tensor/nearest/passes.hpp"
 
 namespace weft::detail::hopper {
 
-// An ending serves one thread down a column of tiles. `place.row` is the first of its two rows in the first tile, and
+// An epilogue serves one thread down a column of tiles. `place.row` is the first of its two rows in the first tile, and
 // the other is 8 below. The sums become scores where they lie, since few registers are free.
 
 /// The sum in one of the thread's rows, at `marked_column(place.quarter, i)`.
@@ -23,12 +23,12 @@ struct thread_place {
 };
 
 template <class Pass>
-class ending;
+class epilogue;
 
 template <>
-class ending<tensor::bounding_pass> {
+class epilogue<tensor::bounding_pass> {
  public:
-  __device__ ending(const tensor::bounding_pass& pass, thread_place place)
+  __device__ epilogue(const tensor::bounding_pass& pass, thread_place place)
       : pass_(pass),
         quarter_(place.quarter),
         to_(pass.least + (place.tile * pass.groups_in_tile + place.quarter) * pass.pitch + place.row) {}
@@ -57,7 +57,7 @@ class ending<tensor::bounding_pass> {
         if (quarter_ < pass_.groups_in_tile) to_[8 * half] = pass_.groups_in_tile == 1 ? all : mine;
       }
     }
-    to_ += tensor::pair_tile;
+    to_ += tensor::cluster_tile;
   }
 
  private:
@@ -67,9 +67,9 @@ class ending<tensor::bounding_pass> {
 };
 
 template <>
-class ending<tensor::marking_pass> {
+class epilogue<tensor::marking_pass> {
  public:
-  __device__ ending(const tensor::marking_pass& pass, thread_place place)
+  __device__ epilogue(const tensor::marking_pass& pass, thread_place place)
       : pass_(pass), to_(pass.marks + (place.tile * pass.pitch + place.row) * tensor::words_in_tile + place.quarter) {}
 
   __device__ float cutoff(int row) const { return pass_.cutoffs[row]; }
@@ -87,7 +87,7 @@ class ending<tensor::marking_pass> {
     }
 #pragma unroll
     for (int half = 0; half < 2; ++half) to_[8 * half * tensor::words_in_tile] = same_bits<std::uint64_t>(words[half]);
-    to_ += tensor::pair_tile * tensor::words_in_tile;
+    to_ += tensor::cluster_tile * tensor::words_in_tile;
   }
 
  private:
@@ -120,15 +120,15 @@ __device__ __forceinline__ void score_tiles(const Pass& pass, int slices, shared
   const turns turn(mine.warp);
   const int lane = mine.thread % warp_size;
   const int quarter = lane % 4;
-  const int row_in_tile = rank_in_pair() * block_rows + mine.warp * 16 + lane / 4;
+  const int row_in_tile = rank_in_cluster() * block_rows + mine.warp * 16 + lane / 4;
   const int last_row = static_cast<int>(pass.a.lines) - 1;
   const float factor_of_points = pass.factor_of_points();
-  for_each_task(pass, [&](const tensor::sweep::column_run& run) {
+  for_each_task(pass, [&](const tensor::sweep::column_strip& strip) {
     alignas(8) float terms[64];
 #pragma unroll
     for (int i = 0; i < 64; i += 2)
-      copy_aligned<2>(terms + i, pass.point_terms + run.col + tensor::marked_column(quarter, i));
-    ending<Pass> end(pass, {run.first_row + row_in_tile, run.col / tensor::pair_tile, quarter});
+      copy_aligned<2>(terms + i, pass.point_terms + strip.col + tensor::marked_column(quarter, i));
+    epilogue<Pass> end(pass, {strip.first_row + row_in_tile, strip.col / tensor::cluster_tile, quarter});
     // Queries are loaded a tile ahead, since one tile's multiplying is over sooner than a load.
     tensor::query_terms queries[2];
     float cutoffs[2];
@@ -140,9 +140,9 @@ __device__ __forceinline__ void score_tiles(const Pass& pass, int slices, shared
         cutoffs[half] = end.cutoff(row);
       }
     };
-    load_queries(run.first_row);
+    load_queries(strip.first_row);
 #pragma unroll 1
-    for (int first_row = run.first_row; first_row < run.end_row; first_row += tensor::pair_tile) {
+    for (int first_row = strip.first_row; first_row < strip.end_row; first_row += tensor::cluster_tile) {
       float factors[2];
       float limits[2];
 #pragma unroll
@@ -150,7 +150,7 @@ __device__ __forceinline__ void score_tiles(const Pass& pass, int slices, shared
         factors[half] = queries[half].scale * factor_of_points;
         limits[half] = cutoffs[half] + queries[half].margin;
       }
-      load_queries(first_row + tensor::pair_tile);
+      load_queries(first_row + tensor::cluster_tile);
       turn.wait();
       mine.add_slices(slices, add_halves_afresh{}, [&] { turn.hand_over(); });
 #pragma unroll
@@ -170,10 +170,10 @@ __device__ __forceinline__ void shortlist_loop(const arguments<Pass>& in, std::b
   auto& s = aligned_in<float>(memory);
   const auto feed_tiles = [&] {
     ring at(s);
-    for_each_task(in.work, [&](const tensor::sweep::column_run& run) {
+    for_each_task(in.work, [&](const tensor::sweep::column_strip& strip) {
 #pragma unroll 1
-      for (int row = run.first_row; row < run.end_row; row += tensor::pair_tile)
-        feed_tile<false>(in, tensor::single_plan{}, {row, run.col, {0, slices}, false}, at);
+      for (int row = strip.first_row; row < strip.end_row; row += tensor::cluster_tile)
+        feed_tile<false>(in, tensor::single_plan{}, {row, strip.col, {0, slices}, false}, at);
     });
   };
   take_roles(s, feed_tiles, [&] { score_tiles(in.work, slices, s); });

@@ -52,8 +52,8 @@ struct set_where {
 template <class T>
 void spread(const reachability& algebra, const matrix_part<T>& weights, const matrix_part<T>& x, T no_edge, T dominant,
             const matrix_part<bool>& through) {
-  const scratch_matrix<bool> reaches(algebra.owner, x.shape);
-  const scratch_matrix<bool> ends_with_one(algebra.owner, x.shape);
+  const scratch_matrix<bool> reaches(algebra.caller, x.shape);
+  const scratch_matrix<bool> ends_with_one(algebra.caller, x.shape);
   algebra.transform(read_only(weights.at), reaches.at, x.shape, is_passable<T>{no_edge, dominant});
   floyd_warshall<reachability>::run(algebra, reaches);
   algebra.transform(read_only(weights.at), through.at, x.shape, weighs<T>{dominant});
@@ -61,15 +61,15 @@ void spread(const reachability& algebra, const matrix_part<T>& weights, const ma
   algebra.multiply(ends_with_one, reaches, through);
   const mapped_access<set_where<T>, strided<const bool>, strided<const T>> marked{
       list_of(read_only(through.at), read_only(x.at)), {dominant}};
-  copy_elements<choice::library>(algebra.owner, marked, x.at, x.shape);
+  copy_elements<choice::library>(algebra.caller, marked, x.at, x.shape);
 }
 
 std::optional<index> first_on_diagonal(const reachability& algebra, const matrix_part<bool>& x) {
   const index nodes = x.shape.rows;
-  const scratch_matrix<bool> diagonal(algebra.owner, x.diagonal().shape);
+  const scratch_matrix<bool> diagonal(algebra.caller, x.diagonal().shape);
   algebra.copy(x.diagonal(), diagonal);
   const host_buffer<bool> on_host(nodes);
-  algebra.owner.fetch(on_host.begin(), diagonal.at.data, static_cast<std::size_t>(nodes));
+  algebra.caller.fetch(on_host.begin(), diagonal.at.data, static_cast<std::size_t>(nodes));
   const index first = std::ranges::find(on_host, true) - on_host.begin();
   return first < nodes ? std::optional(first) : std::nullopt;
 }
@@ -77,16 +77,16 @@ std::optional<index> first_on_diagonal(const reachability& algebra, const matrix
 }  // namespace
 
 template <class T>
-void copy_ordinary_edges(call& owner, const matrix_part<T>& weights, const matrix_part<T>& x,
+void copy_ordinary_edges(call& caller, const matrix_part<T>& weights, const matrix_part<T>& x,
                          special_weights<T> special) {
-  reachability{owner, {}}.transform(read_only(weights.at), x.at, x.shape, without_dominant<T>{special});
+  reachability{caller, {}}.transform(read_only(weights.at), x.at, x.shape, without_dominant<T>{special});
 }
 
 template <class T>
-std::optional<index> apply_dominant_edges(call& owner, const matrix_part<T>& weights, const matrix_part<T>& x,
+std::optional<index> apply_dominant_edges(call& caller, const matrix_part<T>& weights, const matrix_part<T>& x,
                                           special_weights<T> special) {
-  const reachability algebra{owner, {}};
-  const scratch_matrix<bool> through(owner, x.shape);
+  const reachability algebra{caller, {}};
+  const scratch_matrix<bool> through(caller, x.shape);
   if (!is_nan(special.unbeatable)) {
     spread(algebra, weights, x, special.no_edge, special.unbeatable, through);
     if (const auto node = first_on_diagonal(algebra, through)) return node;

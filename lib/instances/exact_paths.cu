@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include "define.hpp"
-#include "weft/detail/dispatch/graphs/floyd_warshall.hpp"
 #include "weft/detail/device/fixed_point.hpp"
+#include "weft/detail/dispatch/graphs/floyd_warshall.hpp"
 
 namespace weft::detail {
 
@@ -109,13 +109,13 @@ struct from_fixed {
 };
 
 template <int Words, class T, class Result>
-exact_verdict close_in_words(call& owner, const matrix_part<T>& weights, const matrix_part<Result>& result, int unit,
+exact_verdict close_in_words(call& caller, const matrix_part<T>& weights, const matrix_part<Result>& result, int unit,
                              bool least) {
   using length = fixed_point<Words>;
   using lengths = strided<const length>;
   using exact_algebra = matrix_algebra<choice::library, length, exact_min_plus>;
-  const exact_algebra algebra{owner, {}, {exact_arithmetic<Words>::zero(), length{}}};
-  const scratch_matrix<length> x(owner, weights.shape);
+  const exact_algebra algebra{caller, {}, {exact_arithmetic<Words>::zero(), length{}}};
+  const scratch_matrix<length> x(caller, weights.shape);
   algebra.transform(read_only(weights.at), x.at, x.shape, to_fixed<T, Words>{format_of<T>(unit, least)});
   if (const auto node = floyd_warshall<exact_algebra>::run(algebra, x)) return {node, true};
 
@@ -123,31 +123,32 @@ exact_verdict close_in_words(call& owner, const matrix_part<T>& weights, const m
   const mapped_access<overflows<Result, Words>, lengths> overflow{list_of(read_only(x.at)), {format}};
   const mapped_access<from_fixed<T, Result, Words>, lengths, strided<const T>> distances{
       list_of(read_only(x.at), read_only(weights.at)), {format}};
-  copy_elements<choice::library>(owner, distances, result.at, x.shape);
-  return {std::nullopt, survey_of<choice::library>(owner, overflow, x.shape).greatest == 0};
+  copy_elements<choice::library>(caller, distances, result.at, x.shape);
+  return {std::nullopt, survey_of<choice::library>(caller, overflow, x.shape).greatest == 0};
 }
 
 }  // namespace
 
 template <class T, class Result>
-exact_verdict close_exactly(call& owner, const matrix_part<T>& weights, const matrix_part<Result>& result, bool least) {
-  owner.took("exact sums");
+exact_verdict close_exactly(call& caller, const matrix_part<T>& weights, const matrix_part<Result>& result,
+                            bool least) {
+  caller.took("exact sums");
   if constexpr (std::integral<T>) {
-    return close_in_words<2>(owner, weights, result, 0, least);
+    return close_in_words<2>(caller, weights, result, 0, least);
   } else {
-    const survey<T> found = survey_of<choice::library>(owner, read_only(weights.at), weights.shape);
-    const bool all_0 = found.magnitude() == 0;
+    const survey<T> found = survey_of<choice::library>(caller, read_only(weights.at), weights.shape);
+    const bool all_0 = magnitude_of(found) == 0;
     const int unit = all_0 ? 0 : std::ilogb(found.grain);
-    const int weight_bits = all_0 ? 0 : std::ilogb(found.magnitude()) + 1 - unit;
+    const int weight_bits = all_0 ? 0 : std::ilogb(magnitude_of(found)) + 1 - unit;
     // An improving cycle is gone round up to `widest_squared` times before it is noted. After that, sums may wrap.
     const int bits = weight_bits + bits_for(weights.shape.rows) + bits_for(widest_squared);
-    if (bits <= exact_arithmetic<2>::finite_bits) return close_in_words<2>(owner, weights, result, unit, least);
+    if (bits <= exact_arithmetic<2>::finite_bits) return close_in_words<2>(caller, weights, result, unit, least);
     if constexpr (std::same_as<T, double>) {
       if (bits > exact_arithmetic<5>::finite_bits) {
-        return close_in_words<words_for_any_double>(owner, weights, result, unit, least);
+        return close_in_words<words_for_any_double>(caller, weights, result, unit, least);
       }
     }
-    return close_in_words<5>(owner, weights, result, unit, least);  // Floats span 277 bits at most.
+    return close_in_words<5>(caller, weights, result, unit, least);  // Floats span 277 bits at most.
   }
 }
 

@@ -45,15 +45,16 @@ struct saturation_kernel {
 
 WEFT_COMPILED_NEIGHBOURS(WEFT_DEFINE)
 
-void trace_positions(const call& owner, const strided<index>& winners, extent shape, const candidate_origins& origins) {
+void trace_positions(const call& caller, const strided<index>& winners, extent shape,
+                     const candidate_origins& origins) {
   using kernel = tracing_kernel;
-  launch(owner, blocks<kernel::threads>(ceil_div(shape.size(), kernel::threads * kernel::each)),
+  launch(caller, blocks<kernel::threads>(ceil_div(shape.size(), kernel::threads * kernel::each)),
          kernel{winners, shape, origins});
 }
 
-void require_unsaturated(const call& owner, const strided<const std::int64_t>& distances, extent shape) {
+void require_unsaturated(const call& caller, const strided<const std::int64_t>& distances, extent shape) {
   using kernel = saturation_kernel;
-  launch(owner, blocks<kernel::threads>(ceil_div(shape.size(), kernel::threads * kernel::each)),
+  launch(caller, blocks<kernel::threads>(ceil_div(shape.size(), kernel::threads * kernel::each)),
          kernel{distances, shape});
 }
 

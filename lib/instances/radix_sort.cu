@@ -13,13 +13,13 @@ namespace weft::detail {
 namespace {
 
 template <class Word>
-void sort_pairs([[maybe_unused]] const call& owner, radix_pairs<Word>& pairs, index count, int bits) {
+void sort_pairs([[maybe_unused]] const call& caller, radix_pairs<Word>& pairs, index count, int bits) {
 #ifdef WEFT_BACKEND_CUDA
   cub::DoubleBuffer<Word> keys(pairs.keys, pairs.spare_keys);
   cub::DoubleBuffer<Word> payloads(pairs.payloads, pairs.spare_payloads);
-  with_workspace(owner, [&](void* workspace, std::size_t& bytes) {
+  with_workspace(caller, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, payloads, static_cast<Word>(count), 0, bits,
-                                           or_legacy(owner.stream()));
+                                           or_legacy(caller.stream()));
   });
   pairs = {keys.Current(), payloads.Current(), keys.Alternate(), payloads.Alternate()};
 #else
@@ -42,12 +42,12 @@ void sort_pairs([[maybe_unused]] const call& owner, radix_pairs<Word>& pairs, in
 
 }  // namespace
 
-void radix_sort(const call& owner, radix_pairs<std::uint32_t>& pairs, index count, int bits) {
-  sort_pairs(owner, pairs, count, bits);
+void radix_sort(const call& caller, radix_pairs<std::uint32_t>& pairs, index count, int bits) {
+  sort_pairs(caller, pairs, count, bits);
 }
 
-void radix_sort(const call& owner, radix_pairs<std::uint64_t>& pairs, index count, int bits) {
-  sort_pairs(owner, pairs, count, bits);
+void radix_sort(const call& caller, radix_pairs<std::uint64_t>& pairs, index count, int bits) {
+  sort_pairs(caller, pairs, count, bits);
 }
 
 }  // namespace weft::detail

@@ -3,11 +3,12 @@
 #include <numeric>
 #include <string>
 
-#include "weft/detail/device/bounds.hpp"
 #include "weft/core/errors.hpp"
-#include "weft/detail/device/extent.hpp"
+#include "weft/core/semirings.hpp"
+#include "weft/detail/device/bounds.hpp"
 #include "weft/detail/runtime/memory.hpp"
 #include "weft/detail/runtime/region.hpp"
+#include "weft/detail/runtime/shape_checks.hpp"
 
 namespace weft::detail {
 namespace {
@@ -25,6 +26,10 @@ wide magnitude(index n) { return n < 0 ? -wide{n} : wide{n}; }
 
 std::string to_string(extent shape) {
   return shape.rank == 1 ? std::to_string(shape.cols) : std::to_string(shape.rows) + "x" + std::to_string(shape.cols);
+}
+
+void throw_bad_modulus(std::int64_t modulus) {
+  throw value_error("modular: the modulus is " + std::to_string(modulus) + "; it must be positive");
 }
 
 void throw_mismatch(const char* call, named_extent first, named_extent second, const char* rule) {

@@ -8,8 +8,8 @@
 #include <stdexcept>
 
 #include "bench.hpp"
-#include "weft/detail/runtime/cuda_check.hpp"
 #include "weft/core/device.hpp"
+#include "weft/detail/runtime/cuda_check.hpp"
 
 namespace bench {
 namespace {

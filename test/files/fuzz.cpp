@@ -11,8 +11,8 @@
 #include <string_view>
 
 #include "../../lib/files/npy.hpp"
-#include "weft/detail/runtime/file_formats.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/detail/runtime/file_formats.hpp"
 
 #ifndef FUZZ_NPY
 #define FUZZ_NPY 0

@@ -52,8 +52,8 @@ BOOST_AUTO_TEST_CASE(so_is_scratch_memory) {
   const stream own;
   for (const cudaStream_t on : {cudaStream_t{}, cudaStream_t{own}, cudaStreamPerThread}) {
     {
-      const weft::detail::call owner("test", weft::automatic.on(on), {});
-      const weft::detail::scratch<char> memory(owner, static_cast<index>(bytes));
+      const weft::detail::call caller("test", weft::automatic.on(on), {});
+      const weft::detail::scratch<char> memory(caller, static_cast<index>(bytes));
       keep_busy(on);
     }
     weft::synchronize();
@@ -65,8 +65,8 @@ BOOST_AUTO_TEST_CASE(a_container_waits_for_the_scratch_of_queued_work) {
   const std::size_t bytes = most_of_the_card();
   const stream own;
   {
-    const weft::detail::call owner("test", weft::automatic.on(own), {});
-    const weft::detail::scratch<char> memory(owner, static_cast<index>(bytes));
+    const weft::detail::call caller("test", weft::automatic.on(own), {});
+    const weft::detail::scratch<char> memory(caller, static_cast<index>(bytes));
     keep_busy(own);
   }
   BOOST_CHECK_NO_THROW(container_of(bytes));

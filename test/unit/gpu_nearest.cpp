@@ -14,15 +14,15 @@ namespace tensor = weft::detail::tensor;
 
 template <class Policy>
 bool shortlists(const Policy& policy, const tensor::nearest_job& job) {
-  weft::detail::call owner("test", policy, {});
-  return tensor::try_nearest(owner, job);
+  weft::detail::call caller("test", policy, {});
+  return tensor::try_nearest(caller, job);
 }
 
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(shortlist, *boost::unit_test::precondition(support::on_hopper))
 
-BOOST_AUTO_TEST_CASE(the_library_finds_the_tensor_cores) { BOOST_TEST(tensor::resident_pairs() > 0); }
+BOOST_AUTO_TEST_CASE(the_library_finds_the_tensor_cores) { BOOST_TEST(tensor::resident_clusters() > 0); }
 
 BOOST_AUTO_TEST_CASE(argmin_and_top_k_take_the_shortlist, *boost::unit_test::precondition(support::at_full_speed)) {
   support::random_source random(2);
@@ -69,7 +69,7 @@ BOOST_AUTO_TEST_CASE(other_policies_and_few_dimensions_are_left_to_direct_differ
   weft::matrix<float> many(1 << 13, 64);
   weft::matrix<float> few(1 << 13, 2);
   support::neighbours found(many.rows(), 1, true, false);
-  BOOST_TEST_REQUIRE(tensor::resident_pairs() > 0);
+  BOOST_TEST_REQUIRE(tensor::resident_clusters() > 0);
   BOOST_TEST(!shortlists(weft::library, found.job(many, many)));
   BOOST_TEST(!shortlists(weft::custom.portable(), found.job(many, many)));
   BOOST_TEST(!shortlists(weft::custom, found.job(few, few)));

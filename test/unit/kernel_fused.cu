@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(bytes_do_not_wrap_and_the_matrix_is_never_stored) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(the_first_of_each_piece_are_merged_stably) {
+BOOST_AUTO_TEST_CASE(the_first_of_each_section_are_merged_stably) {
   random_source random(3);
   for (const index k : {2, 9}) {
     const auto x = random_table<float>(random, on_gpu ? 33 : 3, k, 0, 2);
@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(the_first_of_each_piece_are_merged_stably) {
 }
 
 BOOST_AUTO_TEST_CASE(a_long_float_sum_does_not_drift) {
-  // So many lines that each is one piece.
+  // So many lines that each is one section.
   const weft::matrix<float> x(on_gpu && !slow() ? 1 << 20 : 2, 1, 0.1F);
   const weft::matrix<float> y(scaled(1 << 18, 1 << 10), 1);
   const auto sums = to_host(weft::reduce(custom, rows(views::pairwise(x, y, weft::l1{}))));

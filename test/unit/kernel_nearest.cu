@@ -4,8 +4,8 @@
 #include "measured_resource.hpp"
 #include "neighbours.hpp"
 #include "tensor_loop.hpp"
-#include "weft/detail/dispatch/compiled.hpp"
 #include "weft/custom/tensor/nearest/search.hpp"
+#include "weft/detail/dispatch/compiled.hpp"
 
 namespace {
 
@@ -18,14 +18,14 @@ struct counting_steps {
   weft::index* marks;
 
   template <class Step>
-  void operator()(weft::detail::call& owner, const Step& step) const {
+  void operator()(weft::detail::call& caller, const Step& step) const {
     if constexpr (std::derived_from<Step, tensor::scoring>) {
-      support::run_pass(owner, step);
+      support::run_pass(caller, step);
     } else {
-      run_compiled(owner, step);
+      run_compiled(caller, step);
     }
     if constexpr (std::same_as<Step, tensor::marking_pass>) {
-      const weft::matrix_view<const std::uint64_t> words(step.marks, step.b.lines / tensor::pair_tile,
+      const weft::matrix_view<const std::uint64_t> words(step.marks, step.b.lines / tensor::cluster_tile,
                                                          step.a.lines * tensor::words_in_tile,
                                                          step.pitch * tensor::words_in_tile, 1);
       for (const std::uint64_t word : weft::to_host(words)) *marks += std::popcount(word);
@@ -54,11 +54,11 @@ double check(support::random_source& random, const search& s) {
   const auto run = [&](weft::matrix_view<float> queries, weft::matrix_view<float> points) {
     using weft::detail::call;
     // On the `cpu` back end only `custom` takes scratch to choose the cutoffs, as a GPU does.
-    call owner =
+    call caller =
         s.resource != nullptr ? call("test", weft::custom.with(*s.resource), {}) : call("test", weft::automatic, {});
     const tensor::nearest_job job = found.job(queries, points);
     BOOST_REQUIRE(tensor::can_shortlist(job));
-    tensor::find_neighbours(owner, job, s.budget, support::resident_pairs(), counting_steps{&marks});
+    tensor::find_neighbours(caller, job, s.budget, support::resident_clusters(), counting_steps{&marks});
   };
   if (s.any_strides) {
     run(support::scattered<float>(random, x, NAN).view(), support::scattered<float>(random, y, NAN).view());

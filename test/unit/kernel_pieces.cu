@@ -207,8 +207,8 @@ BOOST_AUTO_TEST_CASE(small_values_take_fewer_runs) {
       seen.merge({bits, 0});
     seen.second = ((values < 0) || ...) ? 1 : 0;
     int count = 0;
-    tensor::digit_plan{tensor::digits::of(seen), tensor::digits::of(seen), 4, 0}.for_each_run(
-        {0, 9}, [&](const tensor::run&) { ++count; });
+    tensor::digit_plan{tensor::digits::of(seen), tensor::digits::of(seen), 4, 0}.for_each_partial(
+        {0, 9}, [&](const tensor::partial_product&) { ++count; });
     return count;
   };
   BOOST_TEST(runs(0, 255) == 1);

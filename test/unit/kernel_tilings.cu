@@ -34,11 +34,11 @@ void check_tiling(Ring ring, T zero, Draw draw, Step step) {
                                                                        {size.m, size.n, size.k},
                                                                        adds,
                                                                        ring};
-    call owner("test", weft::custom, {});
+    call caller("test", weft::custom, {});
     if constexpr (Split) {
-      multiply_in_pieces<Tuning>(owner, job, t.depth);
+      multiply_in_sections<Tuning>(caller, job, t.depth);
     } else {
-      multiply_whole<Tuning>(owner, job);
+      multiply_whole<Tuning>(caller, job);
     }
     const auto start = [&](auto i, auto j) { return adds ? before(i, j) : zero; };
     BOOST_TEST(out.holds(support::loop_product(a, b, start, step)), Tuning::name << " on " << size);
@@ -76,10 +76,10 @@ BOOST_AUTO_TEST_CASE(a_float_sum_is_compensated_within_one_block) {
   const weft::matrix<float> a(2, k, 0.1F);
   const weft::matrix<float> b(k, 2, 1);
   weft::matrix<float> c(2, 2);
-  call owner("test", weft::custom, {});
+  call caller("test", weft::custom, {});
   multiply_whole<tilings::tiny>(
-      owner, compiled_product<float, float, weft::plus_times>{
-                 a.as_view().access(), b.as_view().access(), c.as_view().access(), {2, 2, k}, false, {}});
+      caller, compiled_product<float, float, weft::plus_times>{
+                  a.as_view().access(), b.as_view().access(), c.as_view().access(), {2, 2, k}, false, {}});
   BOOST_TEST(std::abs(weft::to_host(c)[3] - 2000) < 0.01);  // One running sum ends at 1999.66.
 }
 
@@ -122,13 +122,13 @@ BOOST_AUTO_TEST_CASE(tiles_reach_the_end_of_a_row_of_2_to_the_34) {
 }
 
 BOOST_AUTO_TEST_CASE(the_estimate_prefers_the_tiling_made_for_a_shape) {
-  const auto time = [](const tiling& t, product_shape shape, weft::index pieces = 1) {
-    return estimate(t, shape, 1, 132, pieces);
+  const auto time = []<class Tiling>(Tiling, product_shape shape, weft::index sections = 1) {
+    return estimate<Tiling>(tuning_for(90).tiled, shape, 1, 132, sections);
   };
-  BOOST_TEST(time(tilings::large::is, {4096, 4096, 4096}) < time(tilings::medium::is, {4096, 4096, 4096}));
-  BOOST_TEST(time(tilings::small::is, {288, 288, 288}) < time(tilings::large::is, {288, 288, 288}));
-  BOOST_TEST(time(tilings::tall::is, {65536, 16, 1024}) < time(tilings::medium::is, {65536, 16, 1024}));
-  BOOST_TEST(time(tilings::deep::is, {64, 64, 262144}, 512) < time(tilings::tiny::is, {64, 64, 262144}));
+  BOOST_TEST(time(tilings::large{}, {4096, 4096, 4096}) < time(tilings::medium{}, {4096, 4096, 4096}));
+  BOOST_TEST(time(tilings::small{}, {288, 288, 288}) < time(tilings::large{}, {288, 288, 288}));
+  BOOST_TEST(time(tilings::tall{}, {65536, 16, 1024}) < time(tilings::medium{}, {65536, 16, 1024}));
+  BOOST_TEST(time(tilings::deep{}, {64, 64, 262144}, 512) < time(tilings::tiny{}, {64, 64, 262144}));
 }
 
 BOOST_AUTO_TEST_CASE(the_vector_and_direct_kernels_match_a_loop) {

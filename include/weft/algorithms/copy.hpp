@@ -1,9 +1,9 @@
 // weft::copy.
 #pragma once
 
-#include "weft/detail/dispatch/write.hpp"
 #include "weft/containers/storage.hpp"
 #include "weft/core/device.hpp"
+#include "weft/detail/dispatch/write.hpp"
 
 namespace weft {
 namespace detail {
@@ -12,10 +12,10 @@ namespace detail {
 template <policy P, class From, class To>
 void copy_view(const char* name, const P& policy, const From& from, const To& to) {
   static_assert(From::rank == To::rank, "weft: the ranks differ; use views::flatten or as_matrix");
-  call owner(name, policy, {from.shape()});
+  call caller(name, policy, {from.shape()});
   require_same_shape(name, {"the input", from.shape()}, {"the output", to.shape()});
-  const auto write = [&](const auto& out) { copy_elements<P::choice>(owner, from.access(), out, to.shape()); };
-  write_without_overlap<P::choice>(owner, to, reads::same_position, write, from);
+  const auto write = [&](const auto& out) { copy_elements<P::choice>(caller, from.access(), out, to.shape()); };
+  write_without_overlap<P::choice>(caller, to, reads::same_position, write, from);
 }
 
 template <class View>

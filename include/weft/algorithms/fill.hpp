@@ -1,8 +1,8 @@
 // weft::fill.
 #pragma once
 
-#include "weft/detail/dispatch/write.hpp"
 #include "weft/core/operand.hpp"
+#include "weft/detail/dispatch/write.hpp"
 
 namespace weft {
 
@@ -15,9 +15,9 @@ void fill(const P& policy, X&& x, const T& value) {
   using element = value_t<X>;
   const auto to = detail::to_output(x);
   const detail::constant_access<element> from{detail::convert<element>(value)};
-  detail::call owner("fill", policy, {to.shape()});
-  const auto write = [&](const auto& out) { detail::copy_elements<P::choice>(owner, from, out, to.shape()); };
-  detail::write_without_overlap<P::choice>(owner, to, detail::reads::same_position, write);
+  detail::call caller("fill", policy, {to.shape()});
+  const auto write = [&](const auto& out) { detail::copy_elements<P::choice>(caller, from, out, to.shape()); };
+  detail::write_without_overlap<P::choice>(caller, to, detail::reads::same_position, write);
 }
 
 template <operand X, class T = value_t<X>>

@@ -1,9 +1,10 @@
 // weft::for_each_block.
 #pragma once
 
-#include "weft/detail/runtime/launch.hpp"
+#include "weft/block/tiles.hpp"
 #include "weft/containers/borrowed.hpp"
 #include "weft/detail/runtime/call.hpp"
+#include "weft/detail/runtime/launch.hpp"
 
 namespace weft {
 inline namespace WEFT_PER_COMPILER {
@@ -18,10 +19,10 @@ void for_each_block(const P& policy, grid<ThreadRows, ThreadCols> grid, const Bo
   static_assert(WEFT_COMPILES_KERNELS || detail::never<Body>,
                 "weft: for_each_block compiles a kernel; use nvcc for this file (name it .cu)");
   const detail::extent shape{grid.rows, grid.cols};
-  detail::call owner("for_each_block", policy, {shape});
+  detail::call caller("for_each_block", policy, {shape});
   detail::require_possible("for_each_block", shape);
-  owner.took("block kernel");
-  if constexpr (WEFT_COMPILES_KERNELS) launch(owner, grid, body);
+  caller.took("block kernel");
+  if constexpr (WEFT_COMPILES_KERNELS) launch(caller, grid, body);
 }
 
 template <int ThreadRows, int ThreadCols, class Body>

@@ -3,8 +3,9 @@
 
 #include <utility>
 
-#include "weft/detail/dispatch/result.hpp"
+#include "weft/core/numbers.hpp"
 #include "weft/detail/device/products/terms.hpp"
+#include "weft/detail/dispatch/result.hpp"
 
 #if WEFT_COMPILES_KERNELS
 #include "weft/detail/dispatch/choose_product.hpp"
@@ -19,7 +20,7 @@ void multiply_views(const char* name, const P& policy, const A& a, const B& b, c
   static_assert(C::rank == B::rank, "weft: a product's output must be a vector if b is one, and otherwise a matrix");
   using out = typename C::value_type;
   constexpr bool adds = Use == output_is::updated;
-  call owner(name, policy, {a.shape(), b.shape()});
+  call caller(name, policy, {a.shape(), b.shape()});
   require_same_shape(name, {"the product", product_extent(name, a.shape(), b.shape())}, {"c", c.shape()});
   require_suitable<out>(name, ring);
   const product_shape shape{a.shape().rows, B::rank == 1 ? 1 : b.shape().cols, a.shape().cols};
@@ -28,9 +29,9 @@ void multiply_views(const char* name, const P& policy, const A& a, const B& b, c
   auto columns = as_columns<B::rank>(b.access());
   using job = product_job<typename A::access_type, decltype(columns), out, Ring>;
   const auto write = [&](const strided<out>& to) {
-    run<P::choice>(owner, job{a.access(), columns, as_columns<B::rank>(to), shape, adds, ring});
+    run<P::choice>(caller, job{a.access(), columns, as_columns<B::rank>(to), shape, adds, ring});
   };
-  write_without_overlap<P::choice, Use>(owner, c, reads::anywhere, write, a, b, ring);
+  write_without_overlap<P::choice, Use>(caller, c, reads::anywhere, write, a, b, ring);
 }
 
 }  // namespace detail

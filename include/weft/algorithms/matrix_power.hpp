@@ -17,12 +17,12 @@ template <class Algebra, class T>
 void raise_in_place(const Algebra& algebra, const matrix_part<T>& x, std::uint64_t n) {
   // Only a product brings elements to 0 and 1, or to residues.
   constexpr bool normalises = one_of<typename Algebra::ring_type, or_and, modular>;
-  algebra.owner.took("squaring");
+  algebra.caller.took("squaring");
   if (n == 0) return algebra.set_to_identity(x);
   if (n == 1 && !normalises) return;
 
-  const scratch_matrix<T> first(algebra.owner, x.shape);
-  const scratch_matrix<T> second(algebra.owner, n == 2 ? extent{} : x.shape);
+  const scratch_matrix<T> first(algebra.caller, x.shape);
+  const scratch_matrix<T> second(algebra.caller, n == 2 ? extent{} : x.shape);
   matrix_part<T> power = x;
   const auto multiply_by = [&](const matrix_part<T>& left) {
     const matrix_part<T> next = power.at.data == first.at.data ? second : first;

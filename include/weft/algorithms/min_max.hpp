@@ -1,8 +1,8 @@
 // weft::min, weft::max, weft::argmin and weft::argmax.
 #pragma once
 
-#include "weft/detail/dispatch/reduction.hpp"
 #include "weft/detail/device/folds/extremes.hpp"
+#include "weft/detail/dispatch/reduction.hpp"
 
 namespace weft {
 namespace detail {
@@ -10,20 +10,20 @@ namespace detail {
 template <bool Greatest, bool Position>
 struct extremes {
   template <choice Choice, class X, class Out>
-  static void write(call& owner, const X& x, const Out& out) {
+  static void write(call& caller, const X& x, const Out& out) {
     using value = element_t<X>;
     using result = std::conditional_t<Position, index, value>;
     const auto find = [&]<class From>(const fold_input<From>& input, const strided<result>& to) {
       store_extreme<value> sink{{}, {}, {Greatest}};
       if constexpr (Position) {
-        require_room_for_positions<typename Out::value_type>(owner.name(), input.length());
+        require_room_for_positions<typename Out::value_type>(caller.name(), input.length());
         sink.positions = to;
       } else {
         sink.values = to;
       }
-      run<Choice>(owner, extreme_job<From>{input.from, input.shape, input.whole, sink.fold, sink});
+      run<Choice>(caller, extreme_job<From>{input.from, input.shape, input.whole, sink.fold, sink});
     };
-    write_reduction<Choice, result>(owner, x, out, of_nothing::is_an_error, find);
+    write_reduction<Choice, result>(caller, x, out, of_nothing::is_an_error, find);
   }
 };
 

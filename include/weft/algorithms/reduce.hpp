@@ -1,6 +1,8 @@
 // weft::reduce.
 #pragma once
 
+#include "weft/core/numbers.hpp"
+#include "weft/detail/dispatch/accumulators.hpp"
 #include "weft/detail/dispatch/reduction.hpp"
 
 namespace weft {
@@ -8,21 +10,21 @@ namespace detail {
 
 /// Runs a reduce_job on lines that are not empty.
 template <choice Choice, class From, class Sum, class Op>
-void run_reduce(call& owner, const fold_input<From>& input, const store_total<Sum, Op>& sink) {
-  run_at_width<Choice, Sum>(owner, input.from, input.shape, [&]<class X>(const X& from) {
+void run_reduce(call& caller, const fold_input<From>& input, const store_total<Sum, Op>& sink) {
+  run_at_width<Choice, Sum>(caller, input.from, input.shape, [&]<class X>(const X& from) {
     return reduce_job<X, Sum, Op>{from, input.shape, input.whole, sink.fold, sink};
   });
 }
 
 template <choice Choice, class Sum, class X, class Out, class Init, class Op>
-void write_folds(call& owner, const X& x, const Out& out, const Init& init, const Op& op) {
+void write_folds(call& caller, const X& x, const Out& out, const Init& init, const Op& op) {
   using fold_op = decltype(fold_operator<Sum>(op));
-  const Sum start = initial_value<Sum, Op>(owner.name(), init);
+  const Sum start = initial_value<Sum, Op>(caller.name(), init);
   const auto write = [&](const auto& input, const strided<Sum>& to) {
-    if (input.length() == 0) return copy_elements<Choice>(owner, constant_access<Sum>{start}, to, out.shape());
-    run_reduce<Choice>(owner, input, store_total<Sum, fold_op>{to, start, {named(op)}});
+    if (input.length() == 0) return copy_elements<Choice>(caller, constant_access<Sum>{start}, to, out.shape());
+    run_reduce<Choice>(caller, input, store_total<Sum, fold_op>{to, start, {named(op)}});
   };
-  write_reduction<Choice, Sum>(owner, x, out, of_nothing::is_defined, write, op);
+  write_reduction<Choice, Sum>(caller, x, out, of_nothing::is_defined, write, op);
 }
 
 }  // namespace detail
@@ -37,8 +39,8 @@ template <policy P, lines_or_operand X, detail::output_for<X> Out,
           detail::init_argument Init = detail::sum_t<detail::element_t<X>>, detail::parameter Op = detail::plus>
 void reduce(const P& policy, const X& x, Out&& out, const Init& init = {}, Op op = {}) {
   using namespace detail;
-  call owner("reduce", policy, {extent_of(base_of(x))});
-  write_folds<P::choice, output_accumulator_t<element_t<X>, Init, Op, value_t<Out>>>(owner, x, to_output(out), init,
+  call caller("reduce", policy, {extent_of(base_of(x))});
+  write_folds<P::choice, output_accumulator_t<element_t<X>, Init, Op, value_t<Out>>>(caller, x, to_output(out), init,
                                                                                      op);
 }
 
@@ -50,7 +52,7 @@ template <policy P, lines_or_operand X, detail::init_argument Init = detail::sum
   using namespace detail;
   using sum = accumulator_t<element_t<X>, Init, Op>;
   return reduced<sum>("reduce", policy, x,
-                      [&](call& owner, const auto& to) { write_folds<P::choice, sum>(owner, x, to, init, op); });
+                      [&](call& caller, const auto& to) { write_folds<P::choice, sum>(caller, x, to, init, op); });
 }
 
 template <lines_or_operand X, detail::output_for<X> Out, class... Rest>

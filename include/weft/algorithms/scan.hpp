@@ -1,8 +1,9 @@
 // weft::inclusive_scan and weft::exclusive_scan.
 #pragma once
 
-#include "weft/detail/dispatch/line_by_line.hpp"
 #include "weft/detail/device/folds/fold.hpp"
+#include "weft/detail/dispatch/accumulators.hpp"
+#include "weft/detail/dispatch/line_by_line.hpp"
 
 #if WEFT_COMPILES_KERNELS
 #include "weft/custom/lines/scan.hpp"
@@ -16,8 +17,8 @@ template <class Sum, policy P, class X, class Out, class Op>
 void write_scans(const char* name, const P& policy, const X& x, const Out& out, const maybe<Sum>& init, const Op& op) {
   using written = written_t<Sum, typename Out::value_type>;
   using fold_op = decltype(fold_operator<Sum>(op));
-  const auto write = [&](call& owner, const auto& input, const strided<written>& to, extent shape) {
-    run_at_width<P::choice, Sum>(owner, input, shape, [&]<class From>(const From& from) {
+  const auto write = [&](call& caller, const auto& input, const strided<written>& to, extent shape) {
+    run_at_width<P::choice, Sum>(caller, input, shape, [&]<class From>(const From& from) {
       return scan_job<From, Sum, written, fold_op>{from, to, shape, named(op), init};
     });
   };

@@ -1,9 +1,9 @@
 // weft::softmax.
 #pragma once
 
-#include "weft/detail/dispatch/line_by_line.hpp"
-#include "weft/detail/device/folds/softmax.hpp"
 #include "weft/detail/device/folds/mean.hpp"
+#include "weft/detail/device/folds/softmax.hpp"
+#include "weft/detail/dispatch/line_by_line.hpp"
 
 #if WEFT_COMPILES_KERNELS
 #include "weft/custom/lines/softmax.hpp"
@@ -26,8 +26,8 @@ void softmax(const P& policy, const X& x, Out&& out) {
   using real = wider_t<fractional_t<element_t<X>>, computed_t<value_t<Out>>>;
   // For these integers only the compiled job will do, since run_at_width() would round them on the way to any other.
   using written = std::conditional_t<subtracts_as_integer<element_t<X>, real>, real, written_t<real, value_t<Out>>>;
-  const auto write = [&](call& owner, const auto& input, const strided<written>& to, extent shape) {
-    run_at_width<P::choice, real>(owner, input, shape, [&]<class From>(const From& from) {
+  const auto write = [&](call& caller, const auto& input, const strided<written>& to, extent shape) {
+    run_at_width<P::choice, real>(caller, input, shape, [&]<class From>(const From& from) {
       return softmax_job<From, real, written>{from, to, shape};
     });
   };

@@ -3,8 +3,9 @@
 
 #include <functional>
 
-#include "weft/detail/dispatch/line_by_line.hpp"
 #include "weft/detail/device/orders.hpp"
+#include "weft/detail/dispatch/comparators.hpp"
+#include "weft/detail/dispatch/line_by_line.hpp"
 
 #if WEFT_COMPILES_KERNELS
 #include "weft/detail/dispatch/choose_sort.hpp"
@@ -25,8 +26,8 @@ void sort(const P& policy, X&& x, Comp comp = {}) {
   using namespace detail;
   using value = element_t<std::remove_cvref_t<X>>;
   const auto order = ordering_for<value>(comp);
-  const auto write = [&]<class From>(call& owner, const From& from, const strided<value>& to, extent shape) {
-    run<P::choice>(owner, sort_job<From, decltype(order.less)>{from, to, shape, order});
+  const auto write = [&]<class From>(call& caller, const From& from, const strided<value>& to, extent shape) {
+    run<P::choice>(caller, sort_job<From, decltype(order.less)>{from, to, shape, order});
   };
   write_lines<value>("sort", policy, x, to_output(base_of(x)), write, comp);
 }
@@ -37,9 +38,9 @@ template <policy P, lines_or_operand X, operand Out, detail::parameter Comp = st
 void argsort(const P& policy, const X& x, Out&& out, Comp comp = {}) {
   using namespace detail;
   const auto order = ordering_for<element_t<X>>(comp);
-  const auto write = [&]<class From>(call& owner, const From& from, const strided<index>& to, extent shape) {
+  const auto write = [&]<class From>(call& caller, const From& from, const strided<index>& to, extent shape) {
     require_room_for_positions<value_t<Out>>("argsort", shape.cols);
-    run<P::choice>(owner, rank_job<From, decltype(order.less)>{from, {}, to, shape, shape.cols, order});
+    run<P::choice>(caller, rank_job<From, decltype(order.less)>{from, {}, to, shape, shape.cols, order});
   };
   write_lines<index>("argsort", policy, x, to_output(out), write, comp);
 }

@@ -8,32 +8,32 @@ namespace weft {
 namespace detail {
 
 template <choice Choice, class Fold, class From, class Out>
-void run_statistic(call& owner, const fold_input<From>& input, const strided<Out>& to) {
+void run_statistic(call& caller, const fold_input<From>& input, const strided<Out>& to) {
   const Fold fold = Fold::for_length(input.length());
-  run<Choice>(owner, statistic_job<From, Fold, Out>{input.from, input.shape, input.whole, fold, {{to, fold}, {}}});
+  run<Choice>(caller, statistic_job<From, Fold, Out>{input.from, input.shape, input.whole, fold, {{to, fold}, {}}});
 }
 
 template <choice Choice, class X, class Out>
-void write_means(call& owner, const X& x, const Out& out) {
+void write_means(call& caller, const X& x, const Out& out) {
   static_assert(number<element_t<X>>, "weft: mean needs numbers");
   using sum = wider_t<fractional_t<element_t<X>>, typename Out::value_type>;
-  write_reduction<Choice, sum>(owner, x, out, of_nothing::is_an_error, [&](const auto& input, const strided<sum>& to) {
+  write_reduction<Choice, sum>(caller, x, out, of_nothing::is_an_error, [&](const auto& input, const strided<sum>& to) {
     if constexpr (may_overflow<element_t<X>, sum>) {
-      run_statistic<Choice, mean_fold<sum>>(owner, input, to);
+      run_statistic<Choice, mean_fold<sum>>(caller, input, to);
     } else {
-      run_reduce<Choice>(owner, input, store_total<sum, plus>{to, {}, {}, input.length()});
+      run_reduce<Choice>(caller, input, store_total<sum, plus>{to, {}, {}, input.length()});
     }
   });
 }
 
 template <choice Choice, class X, class Out>
-void write_variances(call& owner, const X& x, const Out& out) {
+void write_variances(call& caller, const X& x, const Out& out) {
   static_assert(real_number<element_t<X>> && real_number<typename Out::value_type>,
                 "weft: variance needs real numbers");
   using real = wider_t<fractional_t<element_t<X>>, typename Out::value_type>;
-  write_reduction<Choice, real>(owner, x, out, of_nothing::is_an_error,
+  write_reduction<Choice, real>(caller, x, out, of_nothing::is_an_error,
                                 [&](const auto& input, const strided<real>& to) {
-                                  run_statistic<Choice, variance_fold<element_t<X>, real>>(owner, input, to);
+                                  run_statistic<Choice, variance_fold<element_t<X>, real>>(caller, input, to);
                                 });
 }
 

@@ -48,7 +48,7 @@ void top_k(const P& policy, const X& x, Values&& values, Indices&& indices, inde
   const auto indices_out = to_output(indices);
   static_assert(rank_of<Values> == rank_of<base_t<X>> && rank_of<Indices> == rank_of<base_t<X>>,
                 "weft: top_k's outputs must be vectors for a vector, and matrices for lines");
-  call owner("top_k", policy, {input.view.shape()});
+  call caller("top_k", policy, {input.view.shape()});
   const extent shape = top_k_extent(x, k);
   require_same_shape("top_k", {"the result", shape}, {"values", values_out.shape()});
   require_same_shape("top_k", {"the result", shape}, {"indices", indices_out.shape()});
@@ -58,11 +58,11 @@ void top_k(const P& policy, const X& x, Values&& values, Indices&& indices, inde
   using job = rank_job<decltype(input.access()), decltype(order.less)>;
   const auto write_both = [&](const strided<value>& to_values) {
     const auto write = [&](const strided<index>& to_indices) {
-      run<P::choice>(owner, job{input.access(), to_values, to_indices, input.shape(), k, order});
+      run<P::choice>(caller, job{input.access(), to_values, to_indices, input.shape(), k, order});
     };
-    write_as<P::choice, index>(owner, indices_out, reads::anywhere, write, input.view, comp);
+    write_as<P::choice, index>(caller, indices_out, reads::anywhere, write, input.view, comp);
   };
-  write_as<P::choice, value>(owner, values_out, reads::anywhere, write_both, input.view, comp);
+  write_as<P::choice, value>(caller, values_out, reads::anywhere, write_both, input.view, comp);
 }
 
 /// Returns the elements and their positions.

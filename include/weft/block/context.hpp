@@ -1,14 +1,9 @@
 // What a block's functor is given: where it is, and what its threads can do together.
 #pragma once
 
-#include <cstdint>
-#include <cstring>
-#include <type_traits>
-
-#include "weft/detail/device/opaque.hpp"
 #include "weft/block/tile.hpp"
-#include "weft/core/functors.hpp"
-#include "weft/core/numbers.hpp"
+#include "weft/detail/device/functor_result.hpp"
+#include "weft/detail/device/numbers.hpp"
 
 namespace weft {
 

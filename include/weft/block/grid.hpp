@@ -1,7 +1,7 @@
 // How many blocks a kernel has, and how many threads each.
 #pragma once
 
-#include "weft/core/operand.hpp"
+#include "weft/core/config.hpp"
 
 namespace weft {
 
@@ -16,13 +16,6 @@ struct grid {
   index rows;
   index cols;
 };
-
-/// One block for each Rows x Cols tile of `x`, with one thread for each element of the tile. A vector is one row.
-template <int Rows, int Cols, operand X>
-grid<Rows, Cols> tiles(const X& x) {
-  const detail::extent shape = detail::extent_of(x);
-  return {detail::ceil_div(shape.rows, Rows), detail::ceil_div(shape.cols, Cols)};
-}
 
 /// `rows` x `cols` blocks of Threads threads.
 template <int Threads>

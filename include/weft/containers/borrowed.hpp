@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "weft/containers/storage.hpp"
-#include "weft/detail/device/bounds.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/detail/device/bounds.hpp"
 #include "weft/detail/dispatch/functor_memory.hpp"
 #include "weft/detail/runtime/region.hpp"
 

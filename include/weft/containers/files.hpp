@@ -6,16 +6,16 @@
 #include <string>
 #include <type_traits>
 
-#include "weft/detail/runtime/file_formats.hpp"
 #include "weft/containers/matrix.hpp"
 #include "weft/containers/storage.hpp"
 #include "weft/containers/transfers.hpp"
-#include "weft/detail/runtime/call.hpp"
 #include "weft/core/errors.hpp"
-#include "weft/detail/runtime/host_buffer.hpp"
-#include "weft/detail/runtime/memory.hpp"
 #include "weft/core/numbers.hpp"
 #include "weft/core/operand.hpp"
+#include "weft/detail/runtime/call.hpp"
+#include "weft/detail/runtime/file_formats.hpp"
+#include "weft/detail/runtime/host_buffer.hpp"
+#include "weft/detail/runtime/memory.hpp"
 
 namespace weft {
 namespace detail {

@@ -8,6 +8,7 @@
 
 #include "weft/containers/storage.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/detail/device/access/flattened.hpp"
 
 namespace weft {
 namespace detail {

@@ -4,8 +4,8 @@
 #include <ostream>
 
 #include "weft/containers/transfers.hpp"
-#include "weft/detail/runtime/host_buffer.hpp"
 #include "weft/core/numbers.hpp"
+#include "weft/detail/runtime/host_buffer.hpp"
 
 namespace weft {
 

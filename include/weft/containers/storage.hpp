@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "weft/core/operand.hpp"
+#include "weft/detail/runtime/shape_checks.hpp"
 
 namespace weft {
 

@@ -1,7 +1,7 @@
 // The index type, and the macros that let one source build with either back end and either compiler.
 #pragma once
 
-#include <cstdint>
+#include "weft/detail/device/std.hpp"
 
 #if defined(WEFT_BACKEND_CUDA) == defined(WEFT_BACKEND_CPU)
 #error "Link the CMake target weft::weft, which defines either WEFT_BACKEND_CUDA or WEFT_BACKEND_CPU."

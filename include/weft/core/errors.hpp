@@ -3,6 +3,8 @@
 
 #include <stdexcept>
 
+#include "weft/detail/device/std.hpp"
+
 namespace weft {
 
 struct error : std::runtime_error {

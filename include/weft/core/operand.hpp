@@ -6,10 +6,10 @@
 #include <type_traits>
 #include <utility>
 
-#include "weft/detail/runtime/faults.hpp"
-#include "weft/detail/runtime/memory.hpp"
 #include "weft/core/policy.hpp"
 #include "weft/core/view.hpp"
+#include "weft/detail/runtime/faults.hpp"
+#include "weft/detail/runtime/memory.hpp"
 
 namespace weft {
 namespace detail {

@@ -1,19 +1,14 @@
 // The semirings that a product can be taken over. detail/device/products/arithmetic.hpp says how each one computes.
 #pragma once
 
-#include <concepts>
-#include <cstdint>
-#include <string>
-#include <type_traits>
-
-#include "weft/core/config.hpp"
-#include "weft/core/errors.hpp"
+#include "weft/detail/device/std.hpp"
 
 namespace weft {
 namespace detail {
 
 struct semiring_tag {};
 struct no_one {};
+[[noreturn]] void throw_bad_modulus(std::int64_t modulus);
 
 }  // namespace detail
 
@@ -44,7 +39,7 @@ class modular : public detail::semiring_tag {
   /// Throws value_error unless `m` is positive.
   template <std::integral Integer>
   explicit modular(Integer m) : modulus_(static_cast<std::uint64_t>(m)) {
-    if (m < 1) throw value_error("modular: the modulus is " + std::to_string(m) + "; it must be positive");
+    if (m < 1) detail::throw_bad_modulus(static_cast<std::int64_t>(m));
   }
 
   std::uint64_t modulus() const { return modulus_; }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "weft/detail/device/access/accessor.hpp"
+#include "weft/detail/device/access/strided.hpp"
 #include "weft/detail/dispatch/host_loops.hpp"
 #include "weft/detail/runtime/keeper.hpp"
 

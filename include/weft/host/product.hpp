@@ -1,10 +1,10 @@
 // The product that `automatic` takes on the `cpu` back end: blocked loops that the compiler vectorises.
 #pragma once
 
-#include "weft/detail/runtime/call.hpp"
-#include "weft/detail/runtime/first_exception.hpp"
 #include "weft/detail/device/products/terms.hpp"
 #include "weft/detail/device/slots.hpp"
+#include "weft/detail/runtime/call.hpp"
+#include "weft/detail/runtime/first_exception.hpp"
 
 namespace weft::detail {
 
@@ -20,13 +20,13 @@ class host_product {
   static constexpr index height = 128;
 
  public:
-  static void run(const call& owner, const Job& job, const Arithmetic& math) {
+  static void run(const call& caller, const Job& job, const Arithmetic& math) {
     const index m = job.shape.m;  // Clang cannot take structured bindings into an OpenMP region.
     const index n = job.shape.n;
     const index k = job.shape.k;
     const index strip = min_of<index>(n, width);
-    const scratch<right> packed(owner, k * strip);
-    const scratch<sum> sums(owner, m * strip);
+    const scratch<right> packed(caller, k * strip);
+    const scratch<sum> sums(caller, m * strip);
     for (index col = 0; col < n; col += width) {
       const host_product part{job, math, col, min_of<index>(width, n - col), packed.data(), sums.data()};
       first_exception failure;
@@ -97,10 +97,10 @@ class host_product {
 };
 
 template <class A, class B, class C, class Ring>
-void run_on_host(call& owner, const product_job<A, B, C, Ring>& job) {
-  owner.took("blocked host loops");
+void run_on_host(call& caller, const product_job<A, B, C, Ring>& job) {
+  caller.took("blocked host loops");
   const auto math = arithmetic_of(job);
-  host_product<product_job<A, B, C, Ring>, std::remove_const_t<decltype(math)>>::run(owner, job, math);
+  host_product<product_job<A, B, C, Ring>, std::remove_const_t<decltype(math)>>::run(caller, job, math);
 }
 
 }  // namespace weft::detail

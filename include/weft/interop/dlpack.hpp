@@ -18,8 +18,8 @@
 
 #include "weft/containers/borrowed.hpp"
 #include "weft/containers/files.hpp"
-#include "weft/detail/runtime/call.hpp"
 #include "weft/core/device.hpp"
+#include "weft/detail/runtime/call.hpp"
 
 #ifdef WEFT_BACKEND_CUDA
 #include "weft/detail/runtime/cuda_check.hpp"

@@ -12,8 +12,8 @@
 #include <memory>
 #include <string>
 
-#include "weft/detail/runtime/call.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/detail/runtime/call.hpp"
 
 namespace weft::detail {
 

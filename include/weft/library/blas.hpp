@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "weft/detail/runtime/call.hpp"
-#include "weft/detail/device/jobs.hpp"
 #include "weft/core/numbers.hpp"
 #include "weft/core/semirings.hpp"
+#include "weft/detail/device/jobs.hpp"
+#include "weft/detail/runtime/call.hpp"
 
 namespace weft::detail {
 
@@ -46,7 +46,7 @@ struct blas_product {
 };
 
 /// Queues the product and returns true, or returns false if cuBLAS cannot take these strides or this alignment.
-bool try_blas(call& owner, const blas_product& product);
+bool try_blas(call& caller, const blas_product& product);
 
 /// Whether cuBLAS has the types of this job.
 template <class Job>

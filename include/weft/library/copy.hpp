@@ -1,8 +1,8 @@
 // copy, fill and transform as one thrust::for_each.
 #pragma once
 
-#include "weft/detail/device/jobs.hpp"
 #include "weft/core/numbers.hpp"
+#include "weft/detail/device/jobs.hpp"
 #include "weft/library/pipeline.hpp"
 
 namespace weft::detail {
@@ -19,9 +19,9 @@ struct copy_element {
 };
 
 template <class From, class To>
-void run_library(call& owner, const copy_job<From, To>& job) {
-  owner.took("thrust::for_each");
-  for_each_index(owner, job.shape.size(), copy_element<From, To>{job});
+void run_library(call& caller, const copy_job<From, To>& job) {
+  caller.took("thrust::for_each");
+  for_each_index(caller, job.shape.size(), copy_element<From, To>{job});
 }
 
 }  // namespace weft::detail

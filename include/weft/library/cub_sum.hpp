@@ -1,8 +1,9 @@
 // The sum of one stored line by CUB. Only the compiled instances include this, since it costs nvcc seconds to parse.
 #pragma once
 
-#include <cstddef>
 #include <cub/device/device_reduce.cuh>
+
+#include <cstddef>
 
 #include "weft/library/reduce.hpp"
 
@@ -27,18 +28,18 @@ struct deliver_total {
 };
 
 template <class T, class Sum>
-void run_library(call& owner, const reduce_job<strided<const T>, Sum, plus>& job) {
+void run_library(call& caller, const reduce_job<strided<const T>, Sum, plus>& job) {
   using from = strided<const T>;
-  if (job.shape.rows > 1) return run_library<from, operator_fold<Sum, plus>, store_total<Sum, plus>>(owner, job);
-  owner.took("cub::DeviceReduce");
+  if (job.shape.rows > 1) return run_library<from, operator_fold<Sum, plus>, store_total<Sum, plus>>(caller, job);
+  caller.took("cub::DeviceReduce");
   using wide = std::conditional_t<std::floating_point<Sum>, double, Sum>;  // Each of CUB's threads adds a long run.
-  const scratch<wide> total(owner, 1);
-  with_workspace(owner, [&](void* workspace, std::size_t& bytes) {
-    return cub::DeviceReduce::TransformReduce(workspace, bytes, thrust::counting_iterator<index>(0), total.data(),
-                                              job.shape.cols, wrapping_sum<wide>{},
-                                              widened_element<wide, from>{job.from}, wide{}, or_legacy(owner.stream()));
+  const scratch<wide> total(caller, 1);
+  with_workspace(caller, [&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceReduce::TransformReduce(
+        workspace, bytes, thrust::counting_iterator<index>(0), total.data(), job.shape.cols, wrapping_sum<wide>{},
+        widened_element<wide, from>{job.from}, wide{}, or_legacy(caller.stream()));
   });
-  for_each_index(owner, 1, deliver_total<wide, Sum>{total.data(), job.sink});
+  for_each_index(caller, 1, deliver_total<wide, Sum>{total.data(), job.sink});
 }
 
 }  // namespace weft::detail

@@ -88,7 +88,7 @@ struct fold_some_runs {
 };
 
 template <class From, class Fold, class Sink>
-void fold_in_rounds(const call& owner, const fold_job<From, Fold, Sink>& job) {
+void fold_in_rounds(const call& caller, const fold_job<From, Fold, Sink>& job) {
   using sum = typename Fold::sum;
   run_numbering runs = number_runs(job.from, job.shape);
   runs.across = runs.across && !job.whole;
@@ -99,18 +99,18 @@ void fold_in_rounds(const call& owner, const fold_job<From, Fold, Sink>& job) {
   const extent rest{results, ceil_div(runs_in_result, each)};
   const run_numbering shares{rest, rest.cols, runs.across};
 
-  const scratch<sum> memory(owner, rest.cols == 1 ? 0 : rest.size());
+  const scratch<sum> memory(caller, rest.cols == 1 ? 0 : rest.size());
   const strided<sum> sums = shares.laid_out(memory.data());
-  for_each_index(owner, rest.size(), fold_some_runs<From, Fold, Sink>{job, runs, runs_in_result, each, shares, sums});
+  for_each_index(caller, rest.size(), fold_some_runs<From, Fold, Sink>{job, runs, runs_in_result, each, shares, sums});
   if (rest.cols == 1) return;
   using next_job = fold_job<strided<const sum>, decltype(merging(job.fold)), Sink>;
-  fold_in_rounds(owner, next_job{read_only(sums), rest, false, merging(job.fold), job.sink});
+  fold_in_rounds(caller, next_job{read_only(sums), rest, false, merging(job.fold), job.sink});
 }
 
 template <class From, class Fold, class Sink>
-void run_library(call& owner, const fold_job<From, Fold, Sink>& job) {
-  owner.took("thrust::for_each in rounds");
-  fold_in_rounds(owner, job);
+void run_library(call& caller, const fold_job<From, Fold, Sink>& job) {
+  caller.took("thrust::for_each in rounds");
+  fold_in_rounds(caller, job);
 }
 
 }  // namespace weft::detail

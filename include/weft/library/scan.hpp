@@ -51,27 +51,27 @@ struct scan_one_run {
 };
 
 template <class From, class Sum, class Out, class Op>
-void scan_in_rounds(const call& owner, const scan_job<From, Sum, Out, Op>& job) {
+void scan_in_rounds(const call& caller, const scan_job<From, Sum, Out, Op>& job) {
   using carry = carry_t<Sum, Op>;
   const run_numbering runs = number_runs(job.from, job.shape);
-  const scratch<carry> for_totals(owner, runs.per_line > 1 ? runs.count() : 0);
-  const scratch<carry> for_scanned(owner, runs.per_line > 1 ? runs.count() : 0);
+  const scratch<carry> for_totals(caller, runs.per_line > 1 ? runs.count() : 0);
+  const scratch<carry> for_scanned(caller, runs.per_line > 1 ? runs.count() : 0);
   const strided<carry> totals = runs.laid_out(for_totals.data());
   const strided<carry> scanned = runs.laid_out(for_scanned.data());
   if (runs.per_line > 1) {
-    for_each_index(owner, runs.count(), total_one_run<From, carry, Op>{job.from, {job.op}, runs, totals});
+    for_each_index(caller, runs.count(), total_one_run<From, carry, Op>{job.from, {job.op}, runs, totals});
     using next_job = scan_job<strided<const carry>, carry, carry, Op>;
-    scan_in_rounds(owner, next_job{read_only(totals), scanned, {job.shape.rows, runs.per_line}, job.op, {}});
+    scan_in_rounds(caller, next_job{read_only(totals), scanned, {job.shape.rows, runs.per_line}, job.op, {}});
   }
-  for_each_index(owner, runs.count(),
+  for_each_index(caller, runs.count(),
                  scan_one_run<From, Sum, Out, Op>{
                      job.from, job.to, {job.op}, carried_init(job), runs, read_only(totals), read_only(scanned)});
 }
 
 template <class From, class Sum, class Out, class Op>
-void run_library(call& owner, const scan_job<From, Sum, Out, Op>& job) {
-  owner.took("thrust::for_each in rounds");
-  scan_in_rounds(owner, job);
+void run_library(call& caller, const scan_job<From, Sum, Out, Op>& job) {
+  caller.took("thrust::for_each in rounds");
+  scan_in_rounds(caller, job);
 }
 
 }  // namespace weft::detail

@@ -57,25 +57,25 @@ struct write_record {
 };
 
 template <class From, class Less>
-void rank_by_merging(call& owner, const rank_job<From, Less>& job) {
+void rank_by_merging(call& caller, const rank_job<From, Less>& job) {
   using value = typename From::value_type;
   const index length = job.shape.cols;
-  const scratch<sort_record<value>> memory(owner, job.shape.size());
+  const scratch<sort_record<value>> memory(caller, job.shape.size());
   sort_record<value>* const records = memory.data();
   const by_line_then_value<value, Less> order{job.order};
-  for_each_index(owner, job.shape.size(), make_record<From>{job.from, length, records});
+  for_each_index(caller, job.shape.size(), make_record<From>{job.from, length, records});
 #ifdef WEFT_BACKEND_CUDA
-  owner.took("cub::DeviceMergeSort");
-  with_workspace(owner, [&](void* workspace, std::size_t& bytes) {
+  caller.took("cub::DeviceMergeSort");
+  with_workspace(caller, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceMergeSort::StableSortKeys(workspace, bytes, records, job.shape.size(), order,
-                                                or_legacy(owner.stream()));
+                                                or_legacy(caller.stream()));
   });
 #else
-  owner.took("std::stable_sort");
-  for_each_index(owner, job.shape.rows,
+  caller.took("std::stable_sort");
+  for_each_index(caller, job.shape.rows,
                  [&](index line) { std::stable_sort(records + line * length, records + (line + 1) * length, order); });
 #endif
-  for_each_index(owner, job.shape.rows * job.keep,
+  for_each_index(caller, job.shape.rows * job.keep,
                  write_record<value>{job.values, job.positions, job.keep, length, records});
 }
 
@@ -83,17 +83,17 @@ template <class From, class Less>
 inline constexpr bool suits_radix = std::same_as<Less, ascending> && sizeof(typename From::value_type) <= 8;
 
 template <class From, class Less>
-void run_library(call& owner, const rank_job<From, Less>& job) {
+void run_library(call& caller, const rank_job<From, Less>& job) {
   if constexpr (suits_radix<From, Less>) {
-    rank_by_radix(owner, job);
+    rank_by_radix(caller, job);
   } else {
-    rank_by_merging(owner, job);
+    rank_by_merging(caller, job);
   }
 }
 
 template <class From, class Less>
-void run_library(call& owner, const sort_job<From, Less>& job) {
-  run_library(owner, rank_job<From, Less>{job.from, job.to, {}, job.shape, job.shape.cols, job.order});
+void run_library(call& caller, const sort_job<From, Less>& job) {
+  run_library(caller, rank_job<From, Less>{job.from, job.to, {}, job.shape, job.shape.cols, job.order});
 }
 
 }  // namespace weft::detail

@@ -3,32 +3,10 @@
 
 #include "weft/core/functors.hpp"
 #include "weft/core/view.hpp"
+#include "weft/detail/device/access/generated.hpp"
+#include "weft/detail/runtime/shape_checks.hpp"
 
-namespace weft {
-namespace detail {
-
-template <class F>
-struct generated_access {
-  using value_type = result_t<F, index, index>;
-
-  F f;
-
-  WEFT_DEVICE WEFT_INLINE value_type operator()(index row, index col) const { return f(row, col); }
-
-  template <class Visit>
-  void walk(extent /*shape*/, placement where, Visit& visit) const {
-    visit(region{}, where);
-    show_functor(f, visit);
-  }
-};
-
-struct column_number {
-  WEFT_HOST_DEVICE index operator()(index /*row*/, index col) const { return col; }
-};
-
-}  // namespace detail
-
-namespace views {
+namespace weft::views {
 
 /// The matrix whose element (i, j) is `f(i, j)`.
 template <class F>
@@ -41,5 +19,4 @@ inline view<1, detail::generated_access<detail::column_number>> iota(index n) {
   return {{}, detail::require_possible("iota", detail::vector_extent(n))};
 }
 
-}  // namespace views
-}  // namespace weft
+}  // namespace weft::views

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "weft/detail/device/access/constant.hpp"
 #include "weft/views/transform.hpp"
 
 namespace weft {

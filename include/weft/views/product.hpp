@@ -4,49 +4,15 @@
 #include <utility>
 
 #include "weft/core/metrics.hpp"
+#include "weft/core/numbers.hpp"
 #include "weft/core/operand.hpp"
+#include "weft/detail/device/access/product.hpp"
 #include "weft/detail/device/products/terms.hpp"
 #include "weft/detail/device/products/values.hpp"
+#include "weft/detail/dispatch/products/checks.hpp"
 
 namespace weft {
 namespace detail {
-
-template <class A, class B, class Ring, class Value>
-struct product_access {
-  using value_type = Value;
-  using left_type = typename A::value_type;
-  using right_type = typename B::value_type;
-  using arithmetic = decltype(view_arithmetic<left_type, right_type, Value>(std::declval<Ring>()));
-
-  static constexpr bool wraps = wrapping_product<Ring, left_type, right_type>;
-  template <class Out>
-  static constexpr bool converts_in_job = detail::converts_in_job<Ring, left_type, right_type, Value, Out>();
-
-  A a;
-  B b;
-  product_shape shape;
-  Ring ring;
-  arithmetic math;
-
-  /// One element by itself, for iterators. Weft's own algorithms never ask for it.
-  WEFT_DEVICE value_type operator()(index row, index col) const {
-    return math.template leave<value_type>(sum_of_terms(math, a, b, row, col, shape.k));
-  }
-
-  /// The same product of other operands, which have the same element types.
-  template <class Left, class Right>
-  product_access<Left, Right, Ring, Value> with(const Left& left, const Right& right, product_shape other) const {
-    return {left, right, other, ring, math};
-  }
-
-  template <class Visit>
-  void walk(extent /*shape*/, placement where, Visit& visit) const {
-    a.walk({shape.m, shape.k}, where.moved(), visit);
-    b.walk({shape.k, shape.n}, where.moved(), visit);
-    show_functor(ring, visit);
-    if constexpr (checks_range<arithmetic, Value>) math.faults.walk(visit);
-  }
-};
 
 /// The product with elements of T, or of the default type if T is void.
 /// Throws shape_error if it has too many elements to count, and value_error if its type does not suit `ring`.
@@ -66,7 +32,6 @@ auto product_of(const char* call, const A& a, const B& b, product_shape shape, c
 }
 
 }  // namespace detail
-
 namespace views {
 
 /// The product that matmul() computes, left to the algorithm that reads it. It is summed in T, or in the operands' type

@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "weft/core/operand.hpp"
-#include "weft/detail/device/access/remapped.hpp"
+#include "weft/detail/dispatch/remap.hpp"
+#include "weft/detail/runtime/shape_checks.hpp"
 
 namespace weft::views {
 

@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "weft/containers/storage.hpp"
-#include "weft/detail/device/access/remapped.hpp"
+#include "weft/detail/device/access/flattened.hpp"
+#include "weft/detail/dispatch/remap.hpp"
 
 namespace weft {
 namespace views {

@@ -5,62 +5,12 @@
 
 #include "weft/core/functors.hpp"
 #include "weft/core/operand.hpp"
+#include "weft/detail/device/access/mapped.hpp"
+#include "weft/detail/device/twins.hpp"
+#include "weft/detail/runtime/shape_checks.hpp"
 
 namespace weft {
 namespace detail {
-
-/// Accessors side by side. std::tuple would do, but is not trivially copyable.
-template <class... Xs>
-struct access_list {
-  template <class F, class... Values>
-  WEFT_DEVICE WEFT_INLINE auto apply(const F& f, index /*row*/, index /*col*/, const Values&... values) const {
-    return f(values...);
-  }
-
-  template <class Visit>
-  void walk(extent /*shape*/, placement /*where*/, Visit& /*visit*/) const {}
-};
-
-template <class X, class... Rest>
-struct access_list<X, Rest...> {
-  X first;
-  access_list<Rest...> rest;
-
-  template <class F, class... Values>
-  WEFT_DEVICE WEFT_INLINE auto apply(const F& f, index row, index col, const Values&... values) const {
-    return rest.apply(f, row, col, values..., first(row, col));
-  }
-
-  template <class Visit>
-  void walk(extent shape, placement where, Visit& visit) const {
-    first.walk(shape, where, visit);
-    rest.walk(shape, where, visit);
-  }
-};
-
-inline access_list<> list_of() { return {}; }
-
-template <class X, class... Rest>
-access_list<X, Rest...> list_of(const X& first, const Rest&... rest) {
-  return {first, list_of(rest...)};
-}
-
-/// F of the elements that several accessors have at one position.
-template <class F, class... Xs>
-struct mapped_access {
-  using value_type = result_t<F, typename Xs::value_type...>;
-
-  access_list<Xs...> xs;
-  F f;
-
-  WEFT_DEVICE WEFT_INLINE value_type operator()(index row, index col) const { return xs.apply(f, row, col); }
-
-  template <class Visit>
-  void walk(extent shape, placement where, Visit& visit) const {
-    xs.walk(shape, where, visit);
-    show_functor(f, visit);
-  }
-};
 
 /// The view of `f` over input views of one shape. `call` names the caller in errors.
 template <class F, class First, class... Rest>
@@ -77,7 +27,6 @@ auto zip_views([[maybe_unused]] const char* call, const F& f, const First& first
 struct pass_the_functor_then_the_inputs {};
 
 }  // namespace detail
-
 namespace views {
 
 template <class Advice = detail::pass_the_functor_then_the_inputs>

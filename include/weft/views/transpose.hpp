@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "weft/core/operand.hpp"
+#include "weft/detail/device/access/transposed.hpp"
 
 namespace weft::views {
 

@@ -12,8 +12,8 @@
 #include <thread>
 #include <vector>
 
-#include "weft/detail/runtime/cpu_executor.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/detail/runtime/cpu_executor.hpp"
 #include "weft/detail/runtime/first_exception.hpp"
 #include "weft/detail/runtime/memory.hpp"
 
@@ -129,8 +129,8 @@ namespace {
 /// One launch: the same threads take the blocks in turn.
 class crew {
  public:
-  crew(const call& owner, const cpu_launch& work)
-      : work_(work), shared_(allocate(owner.name(), work.shared_bytes)), between_blocks_(work.threads, advance{this}) {
+  crew(const call& caller, const cpu_launch& work)
+      : work_(work), shared_(allocate(caller.name(), work.shared_bytes)), between_blocks_(work.threads, advance{this}) {
     prepare_block();
   }
 
@@ -178,16 +178,16 @@ class crew {
 
 }  // namespace
 
-void run_blocks(const call& owner, const cpu_launch& work) {
+void run_blocks(const call& caller, const cpu_launch& work) {
   if (work.blocks == 0) return;
-  crew team(owner, work);
+  crew team(caller, work);
   std::vector<std::jthread> threads;
   threads.reserve(static_cast<std::size_t>(work.threads));
   try {
     for (int thread = 0; thread < work.threads; ++thread) threads.emplace_back(&crew::work_as, &team, thread);
   } catch (const std::exception& refusal) {
     team.cancel();
-    throw device_error(std::string(owner.name()) + ": cannot start " + std::to_string(work.threads) +
+    throw device_error(std::string(caller.name()) + ": cannot start " + std::to_string(work.threads) +
                        " threads: " + refusal.what());
   }
   team.start();

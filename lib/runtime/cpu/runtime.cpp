@@ -6,8 +6,8 @@
 #include "../fault_board.hpp"
 #include "../host.hpp"
 #include "../process.hpp"
-#include "weft/detail/runtime/call.hpp"
 #include "weft/core/device.hpp"
+#include "weft/detail/runtime/call.hpp"
 #include "weft/detail/runtime/keeper.hpp"
 #include "weft/detail/runtime/memory.hpp"
 #include "weft/detail/runtime/shortage.hpp"
@@ -73,6 +73,8 @@ void repeat_value(void* device, std::size_t count, const void* host_value, std::
 
 // A small card, so that small inputs take the paths that share work between blocks.
 int multiprocessors() { return 4; }
+
+int capability() { return 0; }
 
 fault_board& current_fault_board() { return process_wide<fault_board>(shared_part::devices); }
 

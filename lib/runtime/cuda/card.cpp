@@ -101,6 +101,11 @@ card::card(unsigned long long context_id, int ordinal, card* before_reset, const
       work_(call),
       memory_(ordinal, work_, before_reset != nullptr ? &before_reset->memory_ : nullptr, call) {
   check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal), call);
+  int major = 0;
+  int minor = 0;
+  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, ordinal), call);
+  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal), call);
+  capability_ = 10 * major + minor;
   // Now and not at first need, since locking pages may wait for the device.
   check(cudaHostRegister(faults_.records.data(), sizeof(faults_.records), cudaHostRegisterMapped), call);
   check(cudaHostGetDevicePointer(reinterpret_cast<void**>(&faults_.on_device), faults_.records.data(), 0), call);

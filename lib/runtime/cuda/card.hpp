@@ -23,6 +23,7 @@ class card {
 
   int ordinal() const { return ordinal_; }
   int multiprocessors() const { return multiprocessors_; }
+  int capability() const { return capability_; }
   queued_work& work() { return work_; }
   pool& memory() { return memory_; }
   fault_board& faults() { return faults_; }
@@ -46,6 +47,7 @@ class card {
   unsigned long long context_id_;
   int ordinal_;
   int multiprocessors_ = 0;
+  int capability_ = 0;
   queued_work work_;
   pool memory_;
 

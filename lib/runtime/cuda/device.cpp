@@ -5,8 +5,8 @@
 #include <string>
 
 #include "card.hpp"
-#include "weft/detail/runtime/call.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/detail/runtime/call.hpp"
 
 namespace weft {
 
@@ -37,6 +37,8 @@ void throw_cuda_error(cudaError_t status, const char* call) {
 }
 
 int multiprocessors() { return card::current("launch").multiprocessors(); }
+
+int capability() { return card::current("launch").capability(); }
 
 fault_board& current_fault_board() { return card::current("view").faults(); }
 

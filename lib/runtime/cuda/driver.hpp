@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "weft/detail/runtime/cuda_check.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/detail/runtime/cuda_check.hpp"
 
 namespace weft::detail {
 

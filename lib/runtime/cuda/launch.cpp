@@ -27,11 +27,11 @@ CUfunction kernel_handle::function(const char* call) {
   return function_;
 }
 
-void kernel_handle::launch(const call& owner, unsigned blocks, void** arguments) {
-  static const auto launch_kernel = driver_function<decltype(cuLaunchKernel)>("cuLaunchKernel", owner.name());
-  check(launch_kernel(function(owner.name()), blocks, 1, 1, static_cast<unsigned>(threads_), 1, 1,
-                      static_cast<unsigned>(shared_bytes_), owner.stream(), arguments, nullptr),
-        owner.name());
+void kernel_handle::launch(const call& caller, unsigned blocks, void** arguments) {
+  static const auto launch_kernel = driver_function<decltype(cuLaunchKernel)>("cuLaunchKernel", caller.name());
+  check(launch_kernel(function(caller.name()), blocks, 1, 1, static_cast<unsigned>(threads_), 1, 1,
+                      static_cast<unsigned>(shared_bytes_), caller.stream(), arguments, nullptr),
+        caller.name());
 }
 
 }  // namespace weft::detail

@@ -1,6 +1,6 @@
 // Whether the library has code for the current card.
-#include "weft/detail/runtime/call.hpp"
 #include "weft/core/device.hpp"
+#include "weft/detail/runtime/call.hpp"
 
 namespace weft {
 namespace {

@@ -1,120 +1,19 @@
-// The copy between memory that runs along rows and memory that runs down columns.
+// Plans the transposing copy.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
-#include "weft/detail/runtime/region.hpp"
+#include "weft/custom/copy/transpose_kernel.hpp"
 #include "weft/custom/load/staging.hpp"
+#include "weft/detail/runtime/launch.hpp"
+#include "weft/detail/runtime/region.hpp"
 
 namespace weft::detail {
 
-/// Stages a tile of `from`, and writes its columns as rows of `to`.
-template <class From, class T>
-struct transpose_kernel {
-  using size = usual_size<T>;
-  static constexpr int resident_blocks = usual_residents<From, T>;
-  struct shared {
-    typename size::storage staged;
-  };
-
-  From from;
-  strided<T> to;
-  extent shape;  ///< Of `from`.
-  int width_bits;
-  padding pad;
-  int overlap;  ///< How many rows a tile shares with the next, so that each can write whole sectors of ragged rows.
-
-  template <class Block>
-  WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    const int height_bits = size::bits - width_bits;
-    window in = window_of(shape, 0, block.block_col(), height_bits, width_bits);
-    in.row0 = block.block_row() * ((1 << height_bits) - overlap);
-    in.rows = settled(static_cast<int>(min_of(shape.rows - in.row0, index{1} << height_bits)));
-    const window out{in.col0, in.row0, in.cols, in.rows, height_bits, shape.transposed()};
-    stage(block, from, in, pad, s.staged.data());
-    const strided<T> corner = out.of(to);
-    if constexpr (per_16_bytes<T> > 1) {
-      if (overlap > 0) return write_ragged(block, s.staged.data(), out, corner);
-      if (out.packs<per_16_bytes<T>>(corner)) return write<per_16_bytes<T>>(block, s.staged.data(), out, corner);
-    }
-    write<1>(block, s.staged.data(), out, corner);
-  }
-
-  /// Where the tile has what goes to (`row`, `col`) of its part of `to`.
-  WEFT_DEVICE WEFT_INLINE int place(int row, int col) const {
-    return padding{pad.period_bits, pad.gap}.place((col << width_bits) + row);
-  }
-
-  /// Writes the N elements that lie `within` of `start` as one pack.
-  template <int N, class Block>
-  WEFT_DEVICE WEFT_INLINE static void write_pack(Block& block, const T* start, const slots<int, N>& within, T* first) {
-    packed<T, N> values;
-    values.set([&](int j) { return start[within[j]]; });
-    values.store(block, first);
-  }
-
-  template <int N, class Block>
-  WEFT_DEVICE WEFT_INLINE void write(Block& block, const T* staged, const window& out, const strided<T>& corner) const {
-    // The number of a pack and that of an element within it share no bits, so their places add.
-    const auto place_of = [&](int n) { return place(out.row_of(n), out.col_of(n)); };
-    slots<int, N> within;
-    WEFT_UNROLL
-    for (int j = 0; j < N; ++j) within[j] = place_of(j);
-    for_each_pack<N, sizeof(T)>(block, corner, out, place_of,
-                                [&](int at, T& first) { write_pack(block, staged + at, within, &first); });
-  }
-
-  /// For rows of `to` that start anywhere. A tile writes from the first sector that starts in it to where the next tile
-  /// takes over, and only the two ends of a row go singly.
-  template <class Block>
-  WEFT_DEVICE WEFT_INLINE void write_ragged(Block& block, const T* staged, const window& out,
-                                            const strided<T>& corner) const {
-    constexpr int n = per_16_bytes<T>;
-    constexpr int pack_bits = bits_for(n);
-    constexpr int thread_bits = bits_for(Block::threads);
-    // A thread's rows are a multiple of n apart, so its packs all lie alike in the tile.
-    const int lane_bits =
-        min_of(out.width_bits - pack_bits, thread_bits - max_of(least_width_bits, min_of(pack_bits, width_bits)));
-    const int lane = block.thread() & ((1 << lane_bits) - 1);
-    const bool is_first = out.col0 == 0;
-    const bool is_last = out.col0 + out.cols == shape.rows;
-    const auto head_of = [&](int row) {
-      return static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(&corner(row, 0))) % sector_bytes / sizeof(T));
-    };
-    // Rows that share a word have different heads, so in one warp they would clash in the banks.
-    const int rows_together = Block::threads >> lane_bits;
-    const int spread = (block.thread() >> lane_bits) * per_word<T>;
-    int row = (spread & (rows_together - 1)) + (spread >> (thread_bits - lane_bits));
-    if (row >= out.rows) return;
-    slots<int, n> within;
-    const int skew = head_of(row) + lane * n;
-    WEFT_UNROLL
-    for (int j = 0; j < n; ++j) within[j] = place(0, skew + j) - place(0, skew);
-
-    WEFT_ROLLED
-    for (; row < out.rows; row += rows_together) {
-      T* const line = &corner(row, 0);
-      const int head = head_of(row);
-      const int end = is_last ? out.cols : head + out.width() - overlap;
-      WEFT_ROLLED
-      for (int col = head + lane * n; col + n <= end; col += n << lane_bits)
-        write_pack(block, staged + place(row, col), within, line + col);
-      if (!is_first && !is_last) continue;
-      const int before = is_first ? head : 0;
-      const int after = (end - head) % n;
-      WEFT_ROLLED
-      for (int k = lane; k < before + after; k += 1 << lane_bits) {
-        const int col = k < before ? k : end - after + k - before;
-        line[col] = staged[place(row, col)];
-      }
-    }
-  }
-};
-
 /// `shape` is that of `from`, whose rows run along memory, as those of `to` do.
 template <class From, class T>
-void copy_transposed(const call& owner, const From& from, const strided<T>& to, extent shape) {
+void copy_transposed(const call& caller, const From& from, const strided<T>& to, extent shape) {
   using kernel = transpose_kernel<From, T>;
   constexpr int bits = kernel::size::bits;
   constexpr int pack = per_16_bytes<T>;
@@ -127,7 +26,7 @@ void copy_transposed(const call& owner, const From& from, const strided<T>& to, 
   auto visit = [&](const region& read, placement /*where*/) {
     in_place = in_place || may_meet(read, to.memory(shape.transposed()));
   };
-  from.walk(shape, {}, visit);
+  for_each_region(from, shape, visit);
   const bool ragged =
       !in_place && pack > 1 && to.col_stride == 1 && address % sizeof(T) == 0 && shape.rows > 2 * sector &&
       (static_cast<int>(address % 32) % alignment != 0 || to.row_stride * index{sizeof(T)} % alignment != 0);
@@ -136,7 +35,7 @@ void copy_transposed(const call& owner, const From& from, const strided<T>& to, 
       min_of(bits_for(shape.cols), max_of(bits / 2 - (ragged ? 1 : 0), bits - bits_for(shape.rows)));
   const int width_bits = std::clamp(wanted_bits, least_width_bits, bits - least_width_bits);
   const int overlap = ragged ? sector : 0;
-  launch(owner,
+  launch(caller,
          blocks<kernel::size::threads>(ceil_div(shape.rows - overlap, (1 << (bits - width_bits)) - overlap),
                                        ceil_div(shape.cols, 1 << width_bits)),
          kernel{from, to, shape, width_bits, padding_for<T>(pack << width_bits, 1), overlap});

@@ -3,11 +3,41 @@
 
 #include <type_traits>
 
-#include "weft/custom/lines/reduce.hpp"
 #include "weft/custom/fused/short_kernel.hpp"
 #include "weft/custom/fused/tiled_kernel.hpp"
+#include "weft/custom/lines/reduce.hpp"
+#include "weft/custom/product/tiled.hpp"
+#include "weft/detail/runtime/launch.hpp"
 
 namespace weft::detail {
+
+template <class Math>
+inline constexpr bool has_short_product =
+    std::same_as<typename Math::left, typename Math::right> && sizeof(typename Math::left) <= 8 &&
+    sizeof(typename Math::sum) <= 8 && Math::cost <= 12;
+
+/// Whether a step's operands may be exchanged, which turns the columns of a product into rows.
+template <class Math>
+inline constexpr bool is_symmetric = number<typename Math::left>;
+template <class Left, class Right, class Sum, class Add, class Multiply>
+inline constexpr bool is_symmetric<functor_arithmetic<Left, Right, Sum, Add, Multiply>> = commutes<Multiply, Left>;
+
+/// What a reader asks of the sections of a line, if there are several.
+struct section_needs {
+  index least_length;
+  index bytes;  ///< Of scratch memory for each.
+};
+
+/// Cuts lines until there are a few rounds of blocks, so that the card stays full until near the end.
+template <class Kernel>
+section_plan plan_sections(index lines, index length, section_needs needs) {
+  constexpr index rounds = on_gpu ? 4 : 1;
+  constexpr index most_scratch = 64 << 20;
+  const index groups = ceil_div(lines, Kernel::lines);
+  const index to_fill = rounds * multiprocessors() * Kernel::resident_blocks / groups;
+  const index that_fit = length / section_plan::unit / (needs.least_length / section_plan::unit + 2);
+  return {groups, max_of<index>(1, std::min({to_fill, that_fit, most_scratch / needs.bytes / lines})), length};
+}
 
 template <class Math>
 bool suits_short_product(product_shape shape, bool flipped) {
@@ -27,14 +57,29 @@ bool is_worth_fusing(const oriented_access<Product>& product) {
   return min_of(m, n) >= least_side && (m * n >= fills_the_card || k < 128);
 }
 
+template <class Lines, class Reader>
+auto make_kernel(std::type_identity<short_product<Lines, Reader>> /*kind*/, const Lines& source, const Reader& reader,
+                 section_plan plan) {
+  return short_product<Lines, Reader>{source, reader, plan};
+}
+
+template <class Lines, class Reader>
+auto make_kernel(std::type_identity<tiled_lines<Lines, Reader>> /*kind*/, const Lines& source, const Reader& reader,
+                 section_plan plan) {
+  using kernel = tiled_lines<Lines, Reader>;
+  return kernel{source, reader, plan,
+                tiled_kernel<typename kernel::tuning>(source.a, source.b, source.shape, source.math,
+                                                      typename kernel::no_epilogue{})};
+}
+
 /// Calls `use(plan, launch)`, where `launch(reader)` runs the kernel that suits `source` on that plan.
 template <class Reader, class Lines, class Use>
-void with_fused_kernel(call& owner, const Lines& source, piece_needs needs, const Use& use) {
-  const auto use_kernel = [&]<class Kernel>(std::type_identity<Kernel> /*kernel*/) {
-    const piece_plan plan = plan_pieces<Kernel>(source.count(), source.length(), needs);
-    owner.took(Kernel::name);
+void with_fused_kernel(call& caller, const Lines& source, section_needs needs, const Use& use) {
+  const auto use_kernel = [&]<class Kernel>(std::type_identity<Kernel> kind) {
+    const section_plan plan = plan_sections<Kernel>(source.count(), source.length(), needs);
+    caller.took(Kernel::name);
     use(plan, [&](const Reader& reader) {
-      launch(owner, blocks<Kernel::threads>(plan.blocks()), Kernel{source, reader, plan});
+      launch(caller, blocks<Kernel::threads>(plan.blocks()), make_kernel(kind, source, reader, plan));
     });
   };
   if constexpr (has_short_product<typename Lines::arithmetic>) {
@@ -45,37 +90,37 @@ void with_fused_kernel(call& owner, const Lines& source, piece_needs needs, cons
   use_kernel(std::type_identity<tiled_lines<Lines, Reader>>{});
 }
 
-/// Gives the fold of each line to `sink`. Pieces are merged in a fixed order, so runs repeat.
+/// Gives the fold of each line to `sink`. Sections are merged in a fixed order, so runs repeat.
 template <class Lines, class Fold, class Sink>
-void fold_fused(call& owner, const Lines& source, const Fold& fold, const Sink& sink) {
+void fold_fused(call& caller, const Lines& source, const Fold& fold, const Sink& sink) {
   using sum = typename Fold::sum;
   const index lines = source.count();
-  const auto fold_pieces = [&](const piece_plan& plan, const auto& launch_with) {
-    const scratch<sum> memory(owner, plan.pieces > 1 ? lines * plan.pieces : 0);
+  const auto fold_sections = [&](const section_plan& plan, const auto& launch_with) {
+    const scratch<sum> memory(caller, plan.sections > 1 ? lines * plan.sections : 0);
     const strided<sum> sums{memory.data(), 1, lines};
     launch_with({fold, sink, sums});
-    if (plan.pieces > 1) merge_lines(owner, read_only(sums), {lines, plan.pieces}, fold, sink);
+    if (plan.sections > 1) merge_lines(caller, read_only(sums), {lines, plan.sections}, fold, sink);
   };
-  with_fused_kernel<fold_reader<Fold, Sink>>(owner, source, {1, sizeof(sum)}, fold_pieces);
+  with_fused_kernel<fold_reader<Fold, Sink>>(caller, source, {1, sizeof(sum)}, fold_sections);
 }
 
 /// Does a rank_job that keeps few. If the lines are cut, it finds the first of each
-/// piece and leaves the rest to `choose(values, positions, count)`, whose arguments have `count` for each line.
+/// section and leaves the rest to `choose(values, positions, count)`, whose arguments have `count` for each line.
 template <class Lines, class From, class Less, class Choose>
-void rank_fused(call& owner, const Lines& source, const rank_job<From, Less>& job, const Choose& choose) {
+void rank_fused(call& caller, const Lines& source, const rank_job<From, Less>& job, const Choose& choose) {
   using value = typename From::value_type;
   const auto keep = static_cast<int>(job.keep);
-  const auto rank_pieces = [&](const piece_plan& plan, const auto& launch_with) {
-    if (plan.pieces == 1) return launch_with({job.order, job.values, job.positions, keep});
-    const index count = plan.pieces * keep;
-    const scratch<value> values(owner, job.shape.rows * count);
-    const scratch<index> positions(owner, job.shape.rows * count);
+  const auto rank_sections = [&](const section_plan& plan, const auto& launch_with) {
+    if (plan.sections == 1) return launch_with({job.order, job.values, job.positions, keep});
+    const index count = plan.sections * keep;
+    const scratch<value> values(caller, job.shape.rows * count);
+    const scratch<index> positions(caller, job.shape.rows * count);
     launch_with({job.order, {values.data(), count, 1}, {positions.data(), count, 1}, keep});
     choose(values.data(), positions.data(), count);
   };
-  // Most insertions come early in a piece, so pieces are long beside what they keep.
-  const piece_needs needs{(on_gpu ? 64 : 1) * job.keep, job.keep * static_cast<index>(sizeof(value) + sizeof(index))};
-  with_fused_kernel<rank_reader<value, Less>>(owner, source, needs, rank_pieces);
+  // Most insertions come early in a section, so sections are long beside what they keep.
+  const section_needs needs{(on_gpu ? 64 : 1) * job.keep, job.keep * static_cast<index>(sizeof(value) + sizeof(index))};
+  with_fused_kernel<rank_reader<value, Less>>(caller, source, needs, rank_sections);
 }
 
 }  // namespace weft::detail

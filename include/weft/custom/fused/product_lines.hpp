@@ -1,11 +1,8 @@
 // What the two kernels share that give a product's lines to a reader: their input, and how they cut it among blocks.
 #pragma once
 
-#include <algorithm>
-
-#include "weft/detail/runtime/call.hpp"
-#include "weft/custom/fused/readers.hpp"
 #include "weft/detail/device/access/leaves.hpp"
+#include "weft/detail/device/jobs.hpp"
 
 namespace weft::detail {
 
@@ -37,46 +34,29 @@ struct product_lines {
   }
 };
 
-/// Each block takes one piece of a group of lines. Pieces are whole numbers of units, as equal as can be.
-struct piece_plan {
+/// Each block takes one section of a group of lines. Sections are whole numbers of units, as equal as can be.
+struct section_plan {
   static constexpr index unit = on_gpu ? 128 : 32;
 
   index groups;
-  index pieces;
+  index sections;
   index length;
 
   struct share {
     index group;
-    index piece;
+    index section;
     index begin;
     index end;
   };
 
-  index blocks() const { return groups * pieces; }
+  index blocks() const { return groups * sections; }
 
   WEFT_DEVICE share share_of(index block) const {
-    const index piece = block / groups;
+    const index section = block / groups;
     const index units = ceil_div(length, unit);
-    return {block - piece * groups, piece, units * piece / pieces * unit,
-            min_of(length, units * (piece + 1) / pieces * unit)};
+    return {block - section * groups, section, units * section / sections * unit,
+            min_of(length, units * (section + 1) / sections * unit)};
   }
 };
-
-/// What a reader asks of the pieces of a line, if there are several.
-struct piece_needs {
-  index least_length;
-  index bytes;  ///< Of scratch memory for each.
-};
-
-/// Cuts lines until there are a few rounds of blocks, so that the card stays full until near the end.
-template <class Kernel>
-piece_plan plan_pieces(index lines, index length, piece_needs needs) {
-  constexpr index rounds = on_gpu ? 4 : 1;
-  constexpr index most_scratch = 64 << 20;
-  const index groups = ceil_div(lines, Kernel::lines);
-  const index to_fill = rounds * multiprocessors() * Kernel::resident_blocks / groups;
-  const index that_fit = length / piece_plan::unit / (needs.least_length / piece_plan::unit + 2);
-  return {groups, max_of<index>(1, std::min({to_fill, that_fit, most_scratch / needs.bytes / lines})), length};
-}
 
 }  // namespace weft::detail

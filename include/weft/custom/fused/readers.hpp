@@ -1,10 +1,8 @@
-// Readers: what one thread does with a piece of a line whose elements arrive in order and are never stored.
+// Readers: what one thread does with a section of a line whose elements arrive in order and are never stored.
 //
-// `start(memory, seat)` gives a reader's `state` for a new piece, where `memory<Lines>` is shared by that many lines.
-// `take(state, position, batch)` gives it the next elements, and `finish(state, line, piece)` ends the piece.
+// `start(memory, seat)` gives a reader's `state` for a new section, where `memory<Lines>` is shared by that many lines.
+// `take(state, position, batch)` gives it the next elements, and `finish(state, line, section)` ends the section.
 #pragma once
-
-#include <bit>
 
 #include "weft/block/tile.hpp"
 #include "weft/detail/device/folds/extremes.hpp"
@@ -17,7 +15,7 @@ inline constexpr bool finds_extreme = false;
 template <class T>
 inline constexpr bool finds_extreme<extreme_fold<T>> = true;
 
-/// Folds each piece, into `piece_sums` or if that is null into the sink.
+/// Folds each section, into `section_sums` or if that is null into the sink.
 template <class Fold, class Sink>
 struct fold_reader {
   using sum = typename Fold::sum;
@@ -28,7 +26,7 @@ struct fold_reader {
   struct memory {};
   Fold fold;
   Sink sink;
-  strided<sum> piece_sums;
+  strided<sum> section_sums;
 
   template <class Memory>
   WEFT_DEVICE static state start(Memory& /*memory*/, int /*seat*/) {
@@ -47,16 +45,16 @@ struct fold_reader {
     s.add(fold, fold.close(run, N, position));
   }
 
-  WEFT_DEVICE WEFT_INLINE void finish(state& s, index line, index piece) const {
-    if (piece_sums.data != nullptr) {
-      piece_sums(line, piece) = s.finish(fold);
+  WEFT_DEVICE WEFT_INLINE void finish(state& s, index line, index section) const {
+    if (section_sums.data != nullptr) {
+      section_sums(line, section) = s.finish(fold);
     } else {
       sink(line, s.finish(fold));
     }
   }
 };
 
-/// Keeps the first `keep` elements of each piece in order, by insertion. A line's pieces lie side by side in the
+/// Keeps the first `keep` elements of each section in order, by insertion. A line's sections lie side by side in the
 /// outputs.
 template <class T, class Less>
 struct rank_reader {
@@ -104,11 +102,11 @@ struct rank_reader {
     }
   }
 
-  WEFT_DEVICE void finish(const state& s, index line, index piece) const {
+  WEFT_DEVICE void finish(const state& s, index line, index section) const {
     WEFT_ROLLED
     for (int rank = 0; rank < keep; ++rank) {
-      values(line, piece * keep + rank) = s.list[rank * s.pitch].value;
-      positions(line, piece * keep + rank) = s.list[rank * s.pitch].position;
+      values(line, section * keep + rank) = s.list[rank * s.pitch].value;
+      positions(line, section * keep + rank) = s.list[rank * s.pitch].position;
     }
   }
 

@@ -2,23 +2,14 @@
 // operands of its own lines in registers, and the other operand passes through shared memory.
 #pragma once
 
-#include "weft/detail/runtime/launch.hpp"
+#include "weft/block/context.hpp"
+#include "weft/core/functors.hpp"
 #include "weft/custom/fused/product_lines.hpp"
+#include "weft/custom/fused/readers.hpp"
 
 namespace weft::detail {
 
 inline constexpr int longest_short_k = 8;
-
-template <class Math>
-inline constexpr bool has_short_product =
-    std::same_as<typename Math::left, typename Math::right> && sizeof(typename Math::left) <= 8 &&
-    sizeof(typename Math::sum) <= 8 && Math::cost <= 12;
-
-/// Whether a step's operands may be exchanged, which turns the columns of a product into rows.
-template <class Math>
-inline constexpr bool is_symmetric = number<typename Math::left>;
-template <class Left, class Right, class Sum, class Add, class Multiply>
-inline constexpr bool is_symmetric<functor_arithmetic<Left, Right, Sum, Add, Multiply>> = commutes<Multiply, Left>;
 
 template <class Lines, class Reader>
 struct short_product {
@@ -51,7 +42,7 @@ struct short_product {
 
   Lines source;
   Reader reader;
-  piece_plan plan;
+  section_plan plan;
 
   struct own_line {
     index number;  ///< Past the last line, a thread repeats that one, and its reader is told nothing.
@@ -60,7 +51,7 @@ struct short_product {
     state progress;
   };
 
-  /// The part of a piece that is in shared memory.
+  /// The part of a section that is in shared memory.
   struct stage {
     const held* others;
     index begin;
@@ -68,7 +59,7 @@ struct short_product {
 
   template <class Block>
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, shared& s) const {
-    const piece_plan::share work = plan.share_of(block.number());
+    const section_plan::share work = plan.share_of(block.number());
     const index first_line = work.group * lines + block.warp() * warp_size * own_lines;
     own_line mine[own_lines];
     WEFT_UNROLL
@@ -95,7 +86,7 @@ struct short_product {
     }
     WEFT_UNROLL
     for (own_line& line : mine) {
-      if (line.is_real) reader.finish(line.progress, line.number, work.piece);
+      if (line.is_real) reader.finish(line.progress, line.number, work.section);
     }
   }
 

@@ -1,10 +1,11 @@
-// The lines of any product: the tiled kernel, with an ending that reads each tile where the others would store it.
+// The lines of any product: the tiled kernel, with an epilogue that reads each tile where the others would store it.
 #pragma once
 
-#include <algorithm>
-
 #include "weft/custom/fused/product_lines.hpp"
+#include "weft/custom/load/staging.hpp"
 #include "weft/custom/product/tiled_kernel.hpp"
+#include "weft/custom/product/tilings.hpp"
+#include "weft/detail/device/products/distances.hpp"
 
 namespace weft::detail {
 
@@ -24,7 +25,7 @@ constexpr auto square_tiling_for() {
   }
 }
 
-/// A block takes the tiles along its piece in turn. Each goes to shared memory, where one thread reads each line.
+/// A block takes the tiles along its section in turn. Each goes to shared memory, where one thread reads each line.
 template <class Lines, class Reader>
 struct tiled_lines {
   using math = typename Lines::arithmetic;
@@ -32,9 +33,9 @@ struct tiled_lines {
   using tuning = decltype(square_tiling_for<std::max({sizeof(typename math::left), sizeof(typename math::right),
                                                       sizeof(typename math::sum), sizeof(result)}),
                                             math::cost>());
-  struct no_ending {};
+  struct no_epilogue {};
   using product =
-      tiled_product<tuning, decltype(Lines::a), decltype(transposed(std::declval<Lines>().b)), math, no_ending>;
+      tiled_product<tuning, decltype(Lines::a), decltype(transposed(std::declval<Lines>().b)), math, no_epilogue>;
   using patch = typename product::patch;
   static constexpr const char* name = "fused kernel (tiled)";
 
@@ -42,7 +43,7 @@ struct tiled_lines {
   static constexpr int threads = product::threads;
   static constexpr int resident_blocks = product::resident_blocks;
   static constexpr int batch = min_of(lines, 16);
-  static_assert(product::cols == lines && threads >= lines && piece_plan::unit % lines == 0);
+  static_assert(product::cols == lines && threads >= lines && section_plan::unit % lines == 0);
 
   using result_tile = tile<result, lines, lines, per_16_bytes<result>>;
   struct shared {
@@ -55,15 +56,12 @@ struct tiled_lines {
 
   Lines source;
   Reader reader;
-  piece_plan plan;
+  section_plan plan;
   product tiles;
-
-  tiled_lines(const Lines& of, const Reader& by, piece_plan cut)
-      : source(of), reader(by), plan(cut), tiles(tiled_kernel<tuning>(of.a, of.b, of.shape, of.math, no_ending{})) {}
 
   template <class Block>
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, shared& s) const {
-    const piece_plan::share work = plan.share_of(block.number());
+    const section_plan::share work = plan.share_of(block.number());
     const index first_line = work.group * lines;
     const index line = first_line + block.thread();
     const bool reads = block.thread() < lines && line < source.count();
@@ -83,7 +81,7 @@ struct tiled_lines {
       }
       block.sync();
     }
-    if (reads) reader.finish(progress, line, work.piece);
+    if (reads) reader.finish(progress, line, work.section);
   }
 
   /// Past the product's edge, a sum is the distance from a point to the padding, and must not count as an overflow.

@@ -2,13 +2,14 @@
 //
 // A block stages a tile of 2^line_bits lines by 2^position_bits positions, laid out as in device memory. Each thread
 // then takes a run of neighbouring positions of one line: a short line is one run, and a thread takes several such;
-// a longer line is shared by part of a warp, by a warp or by the block. A block works through a piece of its lines,
-// tile after tile. Long lines are cut into several pieces, so that there are blocks enough to fill the card.
+// a longer line is shared by part of a warp, by a warp or by the block. A block works through a section of its lines,
+// tile after tile. Long lines are cut into several sections, so that there are blocks enough to fill the card.
 #pragma once
 
-#include <algorithm>
-
-#include "weft/custom/load/staging.hpp"
+#include "weft/block/grid.hpp"
+#include "weft/custom/load/staged_layout.hpp"
+#include "weft/custom/load/window.hpp"
+#include "weft/detail/device/access/oriented.hpp"
 
 namespace weft::detail {
 
@@ -16,7 +17,7 @@ namespace weft::detail {
 struct assignment {
   index first_line;
   int lines;
-  index piece;
+  index section;
   index begin;
   int length;
 };
@@ -34,8 +35,8 @@ struct line_plan {
   int position_bits;
   int run_bits;
   padding pad;
-  int piece_length;
-  index pieces;
+  int section_length;
+  index sections;
 
   WEFT_HOST_DEVICE int tile_length() const { return 1 << position_bits; }
   WEFT_HOST_DEVICE int sharer_bits() const { return position_bits - run_bits; }
@@ -43,43 +44,43 @@ struct line_plan {
   WEFT_HOST_DEVICE index line_groups() const { return ((shape.rows - 1) >> line_bits) + 1; }
   index tiles_per_line() const { return ceil_div(shape.cols, tile_length()); }
 
-  /// The same plan with pieces of `length` positions.
+  /// The same plan with sections of `length` positions.
   line_plan cut_every(index length) const {
     line_plan cut = *this;
-    cut.piece_length = static_cast<int>(length);
-    cut.pieces = ceil_div(shape.cols, length);
+    cut.section_length = static_cast<int>(length);
+    cut.sections = ceil_div(shape.cols, length);
     return cut;
   }
 
-  /// A value for each piece of each line, laid out so that neighbouring threads write neighbours.
+  /// A value for each section of each line, laid out so that neighbouring threads write neighbours.
   template <class T>
-  strided<T> piece_layout(T* memory) const {
-    return across ? strided<T>{memory, 1, shape.rows} : strided<T>{memory, pieces, 1};
+  strided<T> section_layout(T* memory) const {
+    return across ? strided<T>{memory, 1, shape.rows} : strided<T>{memory, sections, 1};
   }
 
   template <int Threads>
   grid<1, Threads> blocks_of() const {
-    return blocks<Threads>(line_groups() * pieces);
+    return blocks<Threads>(line_groups() * sections);
   }
 
   /// The work of the block with this number. Blocks that run at the same time are neighbours in memory.
   WEFT_DEVICE WEFT_INLINE assignment assignment_of(index number) const {
     index group = number;
-    index piece = 0;
-    if (pieces > 1) {
-      const index cols = across ? line_groups() : pieces;
+    index section = 0;
+    if (sections > 1) {
+      const index cols = across ? line_groups() : sections;
       const index row = number / cols;
       const index col = number % cols;
       group = across ? col : row;
-      piece = across ? row : col;
+      section = across ? row : col;
     }
     const index first_line = group << line_bits;
-    const index begin = piece * piece_length;
-    return {first_line, settled(static_cast<int>(min_of(shape.rows - first_line, index{1} << line_bits))), piece, begin,
-            settled(static_cast<int>(min_of<index>(shape.cols - begin, piece_length)))};
+    const index begin = section * section_length;
+    return {first_line, kept(static_cast<int>(min_of(shape.rows - first_line, index{1} << line_bits))), section, begin,
+            kept(static_cast<int>(min_of<index>(shape.cols - begin, section_length)))};
   }
 
-  /// How many positions the tile has that starts `done` positions into the piece.
+  /// How many positions the tile has that starts `done` positions into the section.
   WEFT_DEVICE WEFT_INLINE int length_at(const assignment& work, int done) const {
     return min_of(work.length - done, tile_length());
   }
@@ -88,8 +89,8 @@ struct line_plan {
   WEFT_DEVICE WEFT_INLINE window window_at(const assignment& work, int done) const {
     const int length = length_at(work, done);
     return {across ? work.begin + done : work.first_line, across ? work.first_line : work.begin + done,
-            settled(across ? length : work.lines),        settled(across ? work.lines : length),
-            settled(across ? line_bits : position_bits),  oriented(shape, across)};
+            kept(across ? length : work.lines),           kept(across ? work.lines : length),
+            kept(across ? line_bits : position_bits),     oriented(shape, across)};
   }
 
   /// Where in shared memory the run at `place` starts.
@@ -115,24 +116,5 @@ struct across_bytes {
 
 /// What serves best where there are enough lines.
 inline constexpr across_bytes usual_across{on_gpu ? 256 : 32};
-
-/// A plan with one tile to a piece. A line that runs along memory gets tiles of 2^`along_bits` positions, or more if
-/// there are too few lines to fill those.
-template <class Size>
-line_plan plan_lines(extent shape, bool across, int along_bits, across_bytes wide) {
-  using value = typename Size::value_type;
-  constexpr int each_bits = bits_for(Size::each);
-  const int whole_line = bits_for(shape.cols);
-  const int all_lines = bits_for(shape.rows);
-  const int wide_bits = bits_for(static_cast<index>(std::max<std::size_t>(1, wide.bytes / sizeof(value))));
-  const int wanted = std::max({across ? Size::bits - wide_bits : along_bits, Size::bits - all_lines, each_bits});
-  const int position_bits = std::clamp(min_of(wanted, whole_line), across ? 0 : least_width_bits,
-                                       Size::bits - (across ? least_width_bits : 0));
-  const int line_bits = Size::bits - position_bits;
-  const padding pad = across ? padding_for<value>(Size::each << line_bits, 1 << line_bits)
-                             : (per_16_bytes<value> > 1 ? swizzled<value> : padding_for<value>(Size::each, 1));
-  const line_plan plan{shape, across, line_bits, position_bits, min_of(each_bits, position_bits), pad, 0, 0};
-  return plan.cut_every(plan.tile_length());
-}
 
 }  // namespace weft::detail

@@ -1,8 +1,10 @@
 // What the threads of a line_plan do with a staged tile: go through their own runs, and merge across a line's runs.
 #pragma once
 
-#include "weft/detail/device/folds/fold.hpp"
+#include "weft/block/context.hpp"
 #include "weft/custom/lines/line_plan.hpp"
+#include "weft/detail/device/maybe.hpp"
+#include "weft/detail/device/packed.hpp"
 
 namespace weft::detail {
 
@@ -13,9 +15,9 @@ class staged_run {
   /// The run at `place`, in a tile of `length` positions. It is empty if it lies past them.
   WEFT_DEVICE staged_run(const line_plan& plan, T* staged, seat place, int length)
       : staged_(staged),
-        start_(settled(plan.start_of(place))),
-        size_(settled(min_of(length - (place.run << plan.run_bits), 1 << plan.run_bits))),
-        step_(settled(plan.across ? 1 << plan.line_bits : 1)) {}
+        start_(kept(plan.start_of(place))),
+        size_(kept(min_of(length - (place.run << plan.run_bits), 1 << plan.run_bits))),
+        step_(kept(plan.across ? 1 << plan.line_bits : 1)) {}
 
   WEFT_DEVICE bool empty() const { return size_ <= 0; }
 

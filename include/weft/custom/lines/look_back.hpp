@@ -6,13 +6,8 @@
 // the total up to the end of one tile is, to the bit, what the next tile finds for its start.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <cstring>
-
-#include "weft/detail/runtime/call.hpp"
+#include "weft/custom/lines/line_plan.hpp"
 #include "weft/detail/device/folds/scan.hpp"
-#include "weft/custom/lines/line_runs.hpp"
 
 namespace weft::detail {
 
@@ -118,18 +113,15 @@ template <class Sum>
 class look_back {
  public:
   /// A place for each tile of each line, and one to count the blocks in.
-  static index scratch_for(const line_plan& plan) { return plan.shape.rows * plan.pieces + 1; }
+  static index scratch_for(const line_plan& plan) { return plan.shape.rows * plan.sections + 1; }
 
-  /// Queues the zeroing of that scratch memory. Each trip to the cache adds to a block's life, so the tree is chosen
-  /// for the line's threads to read four levels at once: with a thread for each node, or if they are few for each
-  /// level.
-  look_back(const call& owner, const line_plan& plan, posted<Sum>* memory)
-      : board_(plan.piece_layout(memory)),
+  /// That scratch memory must be zeros. Each trip to the cache adds to a block's life, so the tree is chosen for the
+  /// line's threads to read four levels at once: with a thread for each node, or if they are few for each level.
+  look_back(const line_plan& plan, posted<Sum>* memory)
+      : board_(plan.section_layout(memory)),
         tree_{std::clamp(plan.sharer_bits() - 2, 2, on_gpu ? 5 : 3)},
         reader_bits_(plan.sharer_bits() >= 4 ? tree_.fan_bits : 0),
-        turns_(memory[scratch_for(plan) - 1].words.values) {
-    owner.clear(memory, static_cast<std::size_t>(scratch_for(plan)) * sizeof(posted<Sum>));
-  }
+        turns_(memory[scratch_for(plan) - 1].words.values) {}
 
   /// Numbers the blocks as they start. A block waits only for lower numbers, which are therefore running or done.
   template <class Block>
@@ -145,7 +137,7 @@ class look_back {
                                                       const Sum& total, tile<Sum, 1, Block::threads>& exchange) const {
     const seat place = plan.seat_of(block.thread());
     const bool seated = place.line < work.lines;
-    const int own = static_cast<int>(work.piece);  // A line of 2^31 tiles would not fit in memory.
+    const int own = static_cast<int>(work.section);  // A line of 2^31 tiles would not fit in memory.
     const int levels = tree_.levels_before(own);
     const int own_level = tree_.level_ended_by(own);
     const auto slot = [&](int run) -> Sum& { return exchange(0, (run << plan.line_bits) + place.line); };

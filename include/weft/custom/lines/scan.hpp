@@ -1,23 +1,19 @@
-// The scan kernels, which both read their input once. In one, a block carries its lines' totals from tile to tile. In
-// the other, for long lines, each tile has a block, which looks back for those totals.
+// Plans a scan, and chooses its kernel.
 #pragma once
 
 #include "weft/custom/lines/look_back.hpp"
+#include "weft/custom/lines/plan.hpp"
+#include "weft/custom/lines/scan_kernels.hpp"
+#include "weft/detail/runtime/launch.hpp"
 
 namespace weft::detail {
-
 namespace scan_tuning {
+
 /// A block goes through this many tiles sooner than blocks can pass totals to each other...
 inline constexpr index always_carried = on_gpu ? 4 : 2;
 /// ...and through this many, if there are also `least_blocks_each` blocks for each multiprocessor.
 inline constexpr index most_carried = on_gpu ? 16 : 4;
 inline constexpr index least_blocks_each = on_gpu ? 8 : 1;
-
-/// Tiles of twice the usual size leave half as many blocks to wait for. Wide sums have no registers for more threads.
-template <class Sum>
-using look_back_size =
-    std::conditional_t<!on_gpu || (sizeof(Sum) > 128), usual_size<Sum>,
-                       staged_size<Sum, (sizeof(Sum) > 16 ? 128 : 256), (sizeof(Sum) > 16 ? 2 : 1) * staged_each<Sum>>>;
 
 /// Where there are few lines, narrower and longer tiles shorten the chain of blocks that wait for each other. Unaligned
 /// rows would lose more by sharing sectors between tiles.
@@ -26,141 +22,10 @@ constexpr across_bytes look_back_across(index lines) {
   return {usual_across.bytes / (lines <= 2048 && lines * sizeof(T) % 16 == 0 ? 2 : 1)};
 }
 
-/// A block that waits reads nothing, so before it does, it sends for the tile this many blocks later.
-inline constexpr index blocks_ahead = on_gpu ? 256 : 2;
 }  // namespace scan_tuning
 
-template <class Carry>
-struct run_sums {
-  Carry total;
-  Carry through;
-};
-
-/// What both kernels do with a tile.
 template <class From, class Sum, class Out, class Op>
-struct tile_scan {
-  using carry = carry_t<Sum, Op>;
-  using part_of_line = stretch<carry, Op>;
-
-  From memory;
-  strided<Out> to;
-  line_plan plan;
-  operator_fold<carry, Op> fold;
-  maybe<carry> init;
-
-  /// Scans the tile that starts `done` positions into the block's piece. `place_tile(total)` is told the total of the
-  /// thread's line within the tile, and returns that stretch of the line.
-  template <class Block, class Shared, class PlaceTile>
-  WEFT_DEVICE WEFT_INLINE void operator()(Block& block, Shared& s, const assignment& work, int done,
-                                          const PlaceTile& place_tile) const {
-    const seat place = plan.seat_of(block.thread());
-    stage(block, memory, plan.window_at(work, done), plan.pad, s.staged.data());
-    const int length = plan.length_at(work, done);
-    staged_run<Sum> run(plan, s.staged.data(), place, length);
-
-    part_of_line own = part_of_line::last(init);
-    if (plan.sharer_bits() > 0 || plan.shape.cols > plan.tile_length()) {
-      const int runs = place.line < work.lines ? plan.runs_in(length) : 0;
-      const carry mine =
-          place.run < runs ? run.template fold<long_batch<carry>>(block, run_total<Sum, Op>(fold)) : blank<carry>();
-      const merged_runs<carry> merged = merge_runs<true>(block, plan, fold, mine, place, runs, s.exchange);
-      if constexpr (running_sum<Sum, Op> && requires { s.parked; }) {
-        const auto parked = [&](int of_run) -> auto& { return s.parked[(of_run << plan.line_bits) + place.line]; };
-        parked(place.run) = {mine, merged.through};
-        const part_of_line whole = place_tile(merged.total);
-        const maybe<carry> before = place.run > 0 ? parked(place.run - 1).through : maybe<carry>{};
-        own = whole.within(fold, before, parked(place.run).total, parked(place.run).through);
-      } else {
-        own = place_tile(merged.total).within(fold, merged.before, mine, merged.through);
-      }
-    }
-    run.for_each_line(block, plan, place.line, work.lines, [&](int /*line*/) {
-      scan_run<Sum>(fold, own, init.has_value(), [&](const auto& change) { run.update(block, change); });
-    });
-    unstage(block, s.staged.data(), plan.window_at(work, done), plan.pad, to);
-  }
-};
-
-template <class From, class Sum, class Out, class Op>
-struct carrying_scan_kernel {
-  using carry = carry_t<Sum, Op>;
-  using size = usual_size<Sum>;
-  static constexpr int resident_blocks = usual_residents<From, Sum>;
-  struct shared {
-    typename size::storage staged;
-    tile<carry, 1, size::threads> exchange;
-  };
-
-  tile_scan<From, Sum, Out, Op> scan;
-
-  template <class Block>
-  WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    const assignment work = scan.plan.assignment_of(block.number());
-    const bool seated = scan.plan.seat_of(block.thread()).line < work.lines;
-    maybe<carry> carried = scan.init;
-    WEFT_ROLLED
-    for (int done = 0; done < work.length; done += scan.plan.tile_length()) {
-      if (done > 0) block.sync();
-      scan(block, s, work, done, [&](const carry& total) {
-        const maybe<carry> before = carried;
-        if (seated) append(scan.fold, carried, total);
-        return stretch<carry, Op>{before, total, *carried};
-      });
-    }
-  }
-};
-
-template <class From, class Sum, class Out, class Op>
-struct look_back_scan_kernel {
-  using carry = carry_t<Sum, Op>;
-  using size = scan_tuning::look_back_size<Sum>;
-  /// Five tiles fit in shared memory. Lazy views and wide sums need more registers than that leaves.
-  static constexpr int resident_blocks = !is_strided<From> || sizeof(Sum) > 8 ? 4 : 5;
-  struct shared {
-    typename size::storage staged;
-    tile<carry, 1, size::threads> exchange;
-    assignment work;  ///< Read from here at each use. In registers it would spill, which costs a tenth of the speed.
-    assignment later;
-    slots<run_sums<carry>, running_sum<Sum, Op> ? size::threads : 1> parked;  ///< Likewise, while the block looks back.
-  };
-
-  tile_scan<From, Sum, Out, Op> scan;
-  look_back<carry> earlier;
-
-  template <class Block>
-  WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    if (block.thread() < 32) {
-      index number = block.thread() == 0 ? earlier.take_turn(block) : 0;
-      number = block.shuffle(number, 0);
-      if (block.thread() < 2) {
-        (block.thread() == 0 ? s.work : s.later) =
-            scan.plan.assignment_of(number + block.thread() * scan_tuning::blocks_ahead);
-      }
-    }
-    block.sync();
-    const assignment& work = s.work;
-    scan(block, s, work, 0, [&](const carry& total) {
-      send_for(block, s.later);
-      const auto tiles = earlier.place_tile(block, scan.plan, scan.fold, work, total, s.exchange);
-      return stretch<carry, Op>::last(scan.init).within(scan.fold, tiles.start, total, tiles.end);
-    });
-  }
-
-  /// Brings into the cache the tile of a later block, if there is one.
-  template <class Block>
-  WEFT_DEVICE WEFT_INLINE void send_for(Block& block, const assignment& later) const {
-    if constexpr (is_strided<From>) {
-      if (later.lines <= 0 || later.length <= 0) return;
-      const window part = scan.plan.window_at(later, 0);
-      const int row = part.row_of(block.thread() * size::each);
-      const int col = part.col_of(block.thread() * size::each);
-      if (row < part.rows && col < part.cols) block.prefetch(&scan.memory(part.row0 + row, part.col0 + col));
-    }
-  }
-};
-
-template <class From, class Sum, class Out, class Op>
-void run_custom(call& owner, const scan_job<From, Sum, Out, Op>& job) {
+void run_custom(call& caller, const scan_job<From, Sum, Out, Op>& job) {
   using namespace scan_tuning;
   using carrying = carrying_scan_kernel<From, Sum, Out, Op>;
   using looking = look_back_scan_kernel<From, Sum, Out, Op>;
@@ -170,19 +35,21 @@ void run_custom(call& owner, const scan_job<From, Sum, Out, Op>& job) {
     return tile_scan<From, Sum, Out, Op>{
         oriented(job.from, across), oriented(job.to, across), plan, {job.op}, carried_init(job)};
   };
-  owner.took("scan kernel");
+  caller.took("scan kernel");
 
   const line_plan tiled = plan_lines<typename carrying::size>(job.shape, across, carrying::size::bits, usual_across);
   const bool fills_card = tiled.line_groups() >= least_blocks_each * multiprocessors();
-  if (tiled.pieces <= (fills_card ? most_carried : always_carried)) {
+  if (tiled.sections <= (fills_card ? most_carried : always_carried)) {
     const line_plan whole = tiled.cut_every(job.shape.cols);
-    return launch(owner, whole.blocks_of<carrying::size::threads>(), carrying{scan_by(whole)});
+    return launch(caller, whole.blocks_of<carrying::size::threads>(), carrying{scan_by(whole)});
   }
-  owner.took("look-back");
+  caller.took("look-back");
   const line_plan cut = plan_lines<typename looking::size>(job.shape, across, looking::size::bits,
                                                            look_back_across<typename From::value_type>(job.shape.rows));
-  const scratch<posted<carry>> memory(owner, look_back<carry>::scratch_for(cut));
-  launch(owner, cut.blocks_of<looking::size::threads>(), looking{scan_by(cut), {owner, cut, memory.data()}});
+  const index places = look_back<carry>::scratch_for(cut);
+  const scratch<posted<carry>> memory(caller, places);
+  caller.clear(memory.data(), static_cast<std::size_t>(places) * sizeof(posted<carry>));
+  launch(caller, cut.blocks_of<looking::size::threads>(), looking{scan_by(cut), {cut, memory.data()}});
 }
 
 }  // namespace weft::detail

@@ -1,14 +1,12 @@
 // Reads a thread's share of a matrix from any accessor into registers, 16 bytes at a time wherever the memory allows.
 #pragma once
 
-#include <algorithm>
-#include <bit>
-#include <cstdint>
-
-#include "weft/detail/runtime/launch.hpp"
+#include "weft/detail/device/access/mapped.hpp"
+#include "weft/detail/device/access/strided.hpp"
 #include "weft/detail/device/maybe.hpp"
+#include "weft/detail/device/numbers.hpp"
+#include "weft/detail/device/opaque.hpp"
 #include "weft/detail/device/packed.hpp"
-#include "weft/detail/device/access/oriented.hpp"
 
 namespace weft::detail {
 
@@ -22,7 +20,7 @@ struct cursor {
   WEFT_DEVICE WEFT_INLINE T* take() {
     T* const taken = at;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not step out of its array.
-    at = settled(reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(at) + static_cast<std::uintptr_t>(jump)));
+    at = kept(reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(at) + static_cast<std::uintptr_t>(jump)));
     return taken;
   }
 
@@ -71,7 +69,7 @@ struct patch {
     // Unsigned factors take fewer instructions.
     const index jump =
         index{static_cast<unsigned>(row_step)} * x.row_stride + index{static_cast<unsigned>(col_step)} * x.col_stride;
-    return {settled(&x(row, col)), settled(jump * index{sizeof(T)})};
+    return {kept(&x(row, col)), kept(jump * index{sizeof(T)})};
   }
 };
 
@@ -157,34 +155,34 @@ class fetched {
 };
 
 template <class Patch>
-class fetched<access_list<>, Patch> {
+class fetched<list<>, Patch> {
  public:
   template <class Block>
-  WEFT_DEVICE WEFT_INLINE fetched(Block& /*block*/, const access_list<>& /*none*/, const Patch& /*part*/) {}
+  WEFT_DEVICE WEFT_INLINE fetched(Block& /*block*/, const list<>& /*none*/, const Patch& /*part*/) {}
 
   template <class Result, class F, class... Values>
-  WEFT_DEVICE WEFT_INLINE Result apply(const F& f, const access_list<>& /*none*/, int /*p*/, int /*j*/,
+  WEFT_DEVICE WEFT_INLINE Result apply(const F& f, const list<>& /*none*/, int /*p*/, int /*j*/,
                                        const Values&... values) const {
     return f(values...);
   }
 };
 
 template <class X, class... Rest, class Patch>
-class fetched<access_list<X, Rest...>, Patch> {
+class fetched<list<X, Rest...>, Patch> {
  public:
   template <class Block>
-  WEFT_DEVICE WEFT_INLINE fetched(Block& block, const access_list<X, Rest...>& xs, const Patch& part)
+  WEFT_DEVICE WEFT_INLINE fetched(Block& block, const list<X, Rest...>& xs, const Patch& part)
       : first_(block, xs.first, part), rest_(block, xs.rest, part) {}
 
   template <class Result, class F, class... Values>
-  WEFT_DEVICE WEFT_INLINE Result apply(const F& f, const access_list<X, Rest...>& xs, int p, int j,
+  WEFT_DEVICE WEFT_INLINE Result apply(const F& f, const list<X, Rest...>& xs, int p, int j,
                                        const Values&... values) const {
     return rest_.template apply<Result>(f, xs.rest, p, j, values..., first_.at(xs.first, p, j));
   }
 
  private:
   fetched<X, Patch> first_;
-  fetched<access_list<Rest...>, Patch> rest_;
+  fetched<list<Rest...>, Patch> rest_;
 };
 
 /// Holds the operands, and calls the functor only when an element is asked for.
@@ -202,7 +200,7 @@ class fetched<mapped_access<F, Xs...>, Patch> {
   }
 
  private:
-  fetched<access_list<Xs...>, Patch> operands_;
+  fetched<list<Xs...>, Patch> operands_;
 };
 
 /// Reads a patch of `x`, and converts each pack `p` into the memory at `target(p)` in one access.

@@ -1,11 +1,8 @@
 // How large a staged tile is, and where its elements lie in shared memory.
 #pragma once
 
-#include <algorithm>
-#include <bit>
-
 #include "weft/block/tile.hpp"
-#include "weft/detail/device/access/accessor.hpp"
+#include "weft/detail/device/access/strided.hpp"
 
 namespace weft::detail {
 

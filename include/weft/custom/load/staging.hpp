@@ -2,9 +2,6 @@
 // way a kernel then goes through the tile, so this is the only code that alignment and strides concern.
 #pragma once
 
-#include <algorithm>
-#include <bit>
-
 #include "weft/custom/load/staged_layout.hpp"
 #include "weft/custom/load/tile_shares.hpp"
 
@@ -33,7 +30,7 @@ WEFT_DEVICE WEFT_INLINE void stage_through_registers(Block& block, const X& x, c
   // 64 bytes a thread are in flight, where registers allow.
   constexpr int packs = std::clamp(static_cast<int>(std::bit_floor(64 / (N * widest_element<X>))), 1, 8);
   for_each_patch<N, packs>(block, tile, begin, end, width_bits, [&](const patch<N, packs>& part, int row, int col) {
-    const int step = settled(tile.number_of(part.row_step, part.col_step));
+    const int step = kept(tile.number_of(part.row_step, part.col_step));
     copy_patch<T>(block, x, part, [&](int p) { return staged + pad.place(tile.number_of(row, col) + p * step); });
   });
 }
@@ -61,7 +58,7 @@ WEFT_DEVICE WEFT_INLINE bool try_to_stage_shifted(Block& block, const strided<co
   for_each_patch<pack, batch>(
       block, tile, 0, tile.cols, tile.width_bits, [&](const patch<pack, batch>& part, int row, int col) {
         cursor<const T> packs = part.in(strided<const T>{x.data, x.row_stride, 1});
-        const int step = settled(tile.number_of(part.row_step, part.col_step));
+        const int step = kept(tile.number_of(part.row_step, part.col_step));
         const auto target = [&](int p) { return staged + pad.place(tile.number_of(row, col) + p * step); };
         const int count = min_of(part.count, batch);
         if (packs.at - x.data < pack || (last - packs.at) * index{sizeof(T)} < (count - 1) * packs.jump + 32) {
@@ -82,7 +79,7 @@ WEFT_DEVICE WEFT_INLINE bool try_to_stage_shifted(Block& block, const strided<co
           const auto address = reinterpret_cast<std::uintptr_t>(packs.take());
           skipped[p] = static_cast<int>(address % 8);
           // NOLINTNEXTLINE(performance-no-int-to-ptr): a mask is one instruction, and a subtraction three.
-          const auto* const from = settled(reinterpret_cast<const std::uint32_t*>(address / 8 * 8));
+          const auto* const from = kept(reinterpret_cast<const std::uint32_t*>(address / 8 * 8));
           WEFT_UNROLL
           for (int w = 0; w < 6; w += 2) block.template load_wide<std::uint32_t, 2>(&loaded[p][w], from + w);
         }

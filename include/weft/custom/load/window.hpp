@@ -1,10 +1,8 @@
 // The part of a matrix that one block works on.
 #pragma once
 
-#include <cstdint>
-
+#include "weft/detail/device/access/strided.hpp"
 #include "weft/detail/device/opaque.hpp"
-#include "weft/detail/device/access/accessor.hpp"
 
 namespace weft::detail {
 
@@ -34,7 +32,7 @@ struct window {
   /// `x` with the tile's corner as its origin.
   template <class T>
   WEFT_DEVICE WEFT_INLINE strided<T> of(const strided<T>& x) const {
-    return {settled(&x(row0, col0)), x.row_stride, x.col_stride};
+    return {kept(&x(row0, col0)), x.row_stride, x.col_stride};
   }
 
   /// Element n of what of() returned. If N is more than 1, the columns must be neighbours.
@@ -64,8 +62,8 @@ WEFT_DEVICE WEFT_INLINE window window_of(extent shape, index tile_row, index til
   const index col0 = tile_col << width_bits;
   return {row0,
           col0,
-          settled(static_cast<int>(min_of(shape.rows - row0, index{1} << height_bits))),
-          settled(static_cast<int>(min_of(shape.cols - col0, index{1} << width_bits))),
+          kept(static_cast<int>(min_of(shape.rows - row0, index{1} << height_bits))),
+          kept(static_cast<int>(min_of(shape.cols - col0, index{1} << width_bits))),
           width_bits,
           shape};
 }

@@ -1,10 +1,8 @@
 // Keeps a long float product as accurate as one that is split along k, which cuBLAS's often are.
 #pragma once
 
-#include <cmath>
-
-#include "weft/block/context.hpp"
-#include "weft/detail/device/products/arithmetic.hpp"
+#include "weft/detail/device/numbers.hpp"
+#include "weft/detail/device/opaque.hpp"
 #include "weft/detail/device/slots.hpp"
 
 namespace weft::detail {

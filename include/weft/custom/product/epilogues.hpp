@@ -1,10 +1,8 @@
 // What becomes of a block's sums when its range of k is done.
 #pragma once
 
-#include <cstdint>
-
-#include "weft/detail/device/products/terms.hpp"
 #include "weft/custom/product/tile_layout.hpp"
+#include "weft/detail/device/products/terms.hpp"
 
 namespace weft::detail {
 
@@ -60,7 +58,7 @@ WEFT_DEVICE WEFT_INLINE void write_patch(Block& block, const Patch& at, const Su
 
 /// Each block takes all of k, and stores finished sums in the output.
 template <class C>
-struct end_in_output {
+struct output_epilogue {
   static constexpr bool splits = false;
 
   strided<C> c;
@@ -71,27 +69,40 @@ struct end_in_output {
 
   template <class Block, class Patch, class Sums, class Arithmetic>
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, const Patch& at, const Sums& total, const tile_place& tile,
-                                          index /*piece*/, product_shape shape, const Arithmetic& math) const {
+                                          index /*section*/, product_shape shape, const Arithmetic& math) const {
     write_patch(block, at, total, c, tile, shape, adds,
                 [&](const auto& s, bool onto, C& to) { store_sum(math, s, onto, to); });
   }
 };
 
-/// Each block takes a piece of k. The pieces' sums are stored as one m x n matrix after another.
+/// Each block takes a section of k. The sections' sums are stored as one m x n matrix after another.
 template <class Sum>
-struct end_in_pieces {
+struct split_epilogue {
   static constexpr bool splits = true;
 
   Sum* sums;
-  index piece_length;
+  index section_length;
 
   WEFT_DEVICE static bool wanted() { return true; }
 
   template <class Block, class Patch, class Sums, class Arithmetic>
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, const Patch& at, const Sums& total, const tile_place& tile,
-                                          index piece, product_shape shape, const Arithmetic& /*math*/) const {
-    const strided<Sum> c{sums + piece * shape.m * shape.n, shape.n, 1};
+                                          index section, product_shape shape, const Arithmetic& /*math*/) const {
+    const strided<Sum> c{sums + section * shape.m * shape.n, shape.n, 1};
     write_patch(block, at, total, c, tile, shape, false, [](const Sum& s, bool /*adds*/, Sum& to) { to = s; });
+  }
+};
+
+/// Stores the fold of line n as output n in row-major order.
+template <class C, class Arithmetic>
+struct store_output {
+  strided<C> c;
+  index cols;
+  bool adds;
+  Arithmetic math;
+
+  WEFT_DEVICE void operator()(index n, const typename Arithmetic::sum& total) const {
+    store_sum(math, total, adds, c(n / cols, n % cols));
   }
 };
 

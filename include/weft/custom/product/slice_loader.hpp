@@ -1,16 +1,15 @@
 // Brings one operand of the tiled product into shared memory, a slice of k at a time.
 #pragma once
 
-#include <type_traits>
-
-#include "weft/block/context.hpp"
-#include "weft/detail/device/access/accessor.hpp"
+#include "weft/block/tile.hpp"
+#include "weft/detail/device/access/strided.hpp"
+#include "weft/detail/device/opaque.hpp"
 
 namespace weft::detail {
 
 /// An operand as lines (the rows of a, or the columns of b) that run along k.
 template <class X>
-struct panel {
+struct tile_operand {
   X x;  ///< x(line, k).
   index lines;
   bool along_k;  ///< Whether neighbours in k are closer in memory than neighbouring lines.
@@ -18,18 +17,18 @@ struct panel {
 
 /// `Depth` of k for `Lines` lines, stored k-major. The padding lets a warp store four lines of eight k at once.
 template <class Held, int Lines, int Depth>
-using panel_tile = tile<Held, Depth, Lines, per_16_bytes<Held>>;
+using slice_tile = tile<Held, Depth, Lines, per_16_bytes<Held>>;
 
 /// Loads run in two halves, so that the block can multiply while memory answers: `fetch` starts them and `commit`
 /// ends them. Positions past an edge repeat the edge, so a functor only ever sees real elements; their results are
 /// never used. With `Direct`, elements go to shared memory by asynchronous copy and take no registers. Line i is held
 /// at i ^ `Swap`.
 template <class X, class Held, int Lines, int Depth, int Threads, bool Direct, int Swap = 0>
-class panel_loader {
+class slice_loader {
  public:
-  using tile_type = panel_tile<Held, Lines, Depth>;
+  using tile_type = slice_tile<Held, Lines, Depth>;
 
-  WEFT_DEVICE WEFT_INLINE panel_loader(const panel<X>& source, int thread, index first_line, index first_k)
+  WEFT_DEVICE WEFT_INLINE slice_loader(const tile_operand<X>& source, int thread, index first_line, index first_k)
       : source_(source), first_line_(first_line) {
     line_ = source.along_k ? thread / layout<true>::k_lanes : thread % layout<false>::line_lanes;
     k_ = source.along_k ? thread % layout<true>::k_lanes : thread / layout<false>::line_lanes;
@@ -128,7 +127,7 @@ class panel_loader {
     for (int e = 0; e < count; ++e) *slot<AlongK>(to, e) = held_[e];
   }
 
-  const panel<X>& source_;
+  const tile_operand<X>& source_;
   index first_line_;
   int line_;
   int k_;

@@ -2,21 +2,17 @@
 // registers.
 #pragma once
 
-#include <type_traits>
-
-#include "weft/detail/runtime/launch.hpp"
-#include "weft/detail/device/products/terms.hpp"
 #include "weft/custom/product/compensation.hpp"
 #include "weft/custom/product/slice_loader.hpp"
-#include "weft/custom/product/epilogues.hpp"
-#include "weft/custom/product/tilings.hpp"
+#include "weft/custom/product/tile_layout.hpp"
+#include "weft/detail/device/jobs.hpp"
 
 namespace weft::detail {
 
 template <class Arithmetic>
 concept has_shortcut = requires { typename Arithmetic::shortcut::watch; };
 
-template <class Tuning, class A, class B, class Arithmetic, class Ending>
+template <class Tuning, class A, class B, class Arithmetic, class Epilogue>
 struct tiled_product {
   using left = typename Arithmetic::left;
   using right = typename Arithmetic::right;
@@ -34,25 +30,25 @@ struct tiled_product {
   static constexpr int swap = sizeof(right) == 4 && patch::col_run == 4 ? 1 : 0;
 
   struct shared {
-    panel_tile<left, rows, depth> a[2];
-    panel_tile<right, cols, depth> b[2];
+    slice_tile<left, rows, depth> a[2];
+    slice_tile<right, cols, depth> b[2];
   };
 
-  panel<A> a;
-  panel<B> b;
+  tile_operand<A> a;
+  tile_operand<B> b;
   product_shape shape;
   tile_order<rows, cols> order;
-  Ending ending;
+  Epilogue epilogue;
   Arithmetic math;
 
   template <class Block>
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, shared& s) const {
-    if (!ending.wanted()) return;
+    if (!epilogue.wanted()) return;
     const assignment mine = assign(static_cast<unsigned>(block.number()));
     const patch at(block.warp(), block.lane());
     sums total;
     multiply_tile(block, s, mine, at, total);
-    ending(block, at, total, mine.tile, mine.piece, shape, math);
+    epilogue(block, at, total, mine.tile, mine.section, shape, math);
   }
 
   /// One step of k, in registers.
@@ -63,7 +59,7 @@ struct tiled_product {
 
   struct assignment {
     tile_place tile;
-    index piece;
+    index section;
     index first_k;
     index end_k;
   };
@@ -84,7 +80,7 @@ struct tiled_product {
         accumulate<false>(block, s, mine, at, math, total, entering());
       } else {
         WEFT_UNROLL
-        for (int e = 0; e < patch::rows * patch::cols; ++e) total[e] = quick::settle(total[e]);
+        for (int e = 0; e < patch::rows * patch::cols; ++e) total[e] = quick::restore(total[e]);
       }
     } else {
       accumulate<true>(block, s, mine, at, math, total, entering());
@@ -92,11 +88,11 @@ struct tiled_product {
   }
 
   WEFT_DEVICE WEFT_INLINE assignment assign(unsigned number) const {
-    if constexpr (Ending::splits) {
-      const index piece = number / order.count();
-      const index first_k = piece * ending.piece_length;
-      return {order.place(number % order.count(), shape.m, shape.n), piece, first_k,
-              min_of(shape.k, first_k + ending.piece_length)};
+    if constexpr (Epilogue::splits) {
+      const index section = number / order.count();
+      const index first_k = section * epilogue.section_length;
+      return {order.place(number % order.count(), shape.m, shape.n), section, first_k,
+              min_of(shape.k, first_k + epilogue.section_length)};
     } else {
       return {order.place(number, shape.m, shape.n), 0, 0, shape.k};
     }
@@ -122,8 +118,8 @@ struct tiled_product {
                                           const Math& by, sums& total, const Hold& hold) const {
     constexpr bool direct_a = copies_directly<A, left, Math>;
     constexpr bool direct_b = copies_directly<B, right, Math>;
-    panel_loader<A, left, rows, depth, threads, direct_a> from_a(a, block.thread(), mine.tile.row, mine.first_k);
-    panel_loader<B, right, cols, depth, threads, direct_b, swap> from_b(b, block.thread(), mine.tile.col, mine.first_k);
+    slice_loader<A, left, rows, depth, threads, direct_a> from_a(a, block.thread(), mine.tile.row, mine.first_k);
+    slice_loader<B, right, cols, depth, threads, direct_b, swap> from_b(b, block.thread(), mine.tile.col, mine.first_k);
     index unread = mine.end_k - mine.first_k;
     const auto fetch = [&](int stage) {
       const auto real = static_cast<int>(min_of<index>(unread, depth));
@@ -214,23 +210,5 @@ struct tiled_product {
     }
   }
 };
-
-template <class Tuning, class A, class B, class Arithmetic, class Ending>
-auto tiled_kernel(const A& a, const B& b, product_shape shape, const Arithmetic& math, const Ending& ending) {
-  const auto [m, n, k] = shape;
-  auto columns_of_b = transposed(b);
-  // With no k an operand's pointer may be null, so its loader is given no line to step to.
-  const panel<A> left{a, k > 0 ? m : 0, !runs_down(a, {m, k})};
-  const panel<decltype(columns_of_b)> right{columns_of_b, k > 0 ? n : 0, !runs_down(columns_of_b, {n, k})};
-  const tile_order<Tuning::is.rows, Tuning::is.cols> order(m, n);
-  return tiled_product<Tuning, A, decltype(columns_of_b), Arithmetic, Ending>{left, right, shape, order, ending, math};
-}
-
-/// Runs the kernel with one tiling, over `pieces` pieces of k.
-template <class Tuning, class Job, class Ending>
-void launch_tiled(const call& owner, const Job& job, const Ending& ending, index pieces = 1) {
-  const auto kernel = tiled_kernel<Tuning>(job.a, job.b, job.shape, arithmetic_of(job), ending);
-  launch(owner, blocks<Tuning::is.threads()>(kernel.order.count_in(job.shape.m, job.shape.n) * pieces), kernel);
-}
 
 }  // namespace weft::detail

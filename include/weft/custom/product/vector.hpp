@@ -1,184 +1,45 @@
-// The kernels for a product with one row or one column. Each output is the fold of a line of terms.
-//
-// Terms go from device memory straight into a thread's sum. Staging them as custom/lines/reduce.hpp does runs a tenth slower,
-// since the vector takes half of the registers for loads. So that kernel only merges the pieces of lines that are cut.
+// Plans a product with one row or one column.
 #pragma once
 
 #include <bit>
 #include <cstdint>
 
-#include "weft/detail/device/products/terms.hpp"
 #include "weft/custom/lines/reduce.hpp"
+#include "weft/custom/product/vector_kernels.hpp"
+#include "weft/detail/device/products/terms.hpp"
+#include "weft/detail/runtime/launch.hpp"
 
 namespace weft::detail {
 
-inline constexpr int fold_threads = on_gpu ? 256 : 32;
-
-struct line_shape {
-  index lines;
-  index length;  ///< At least 1.
-};
-
-/// The terms of a product with one row or one column, or of a diagonal, as a line for each output.
-template <class A, class B, class Arithmetic>
-struct vector_terms {
-  A a;
-  B b;
-  Arithmetic math;
-  bool rows_vary;
-  bool cols_vary;
-
-  WEFT_DEVICE WEFT_INLINE auto operator()(index line, index p) const {
-    return add_term(math, math.zero(), a(rows_vary ? line : 0, p), b(p, cols_vary ? line : 0));
-  }
-};
-
-template <class Source, class Fold, class Sink>
-struct fold_work {
-  using sum = typename Fold::sum;
-
-  Source source;
-  Fold fold;
-  Sink sink;
-  line_shape shape;
-  index pieces;
-  index piece_length;
-  sum* piece_sums;  ///< lines x pieces, if there is more than one piece.
-
-  WEFT_DEVICE index end_of(index piece) const { return min_of(shape.length, (piece + 1) * piece_length); }
-
-  WEFT_DEVICE void finish(index line, index piece, const sum& total) const {
-    if (pieces > 1) {
-      piece_sums[line * pieces + piece] = total;
-    } else {
-      sink(line, total);
-    }
-  }
-
-  /// The fold of N positions, `stride` apart, as a tree: the loads are independent, and float error grows slowly.
-  template <int N>
-  WEFT_DEVICE WEFT_INLINE sum tree(index line, index first, index stride) const {
-    if constexpr (N == 1) {
-      return source(line, first);
-    } else {
-      return fold.merge(tree<N / 2>(line, first, stride), tree<N / 2>(line, first + N / 2 * stride, stride));
-    }
-  }
-
-  /// The fold of `first`, `first + stride`, ... up to `end`, which is past `first`.
-  WEFT_DEVICE WEFT_INLINE sum run(index line, index first, index end, index stride) const {
-    constexpr int batch = sizeof(sum) <= 8 ? 16 : 2;
-    const auto batch_fits = [&] { return first + (batch - 1) * stride < end; };
-    const bool whole = batch_fits();
-    sum total = whole ? tree<batch>(line, first, stride) : source(line, first);
-    first += whole ? batch * stride : stride;
-    WEFT_ROLLED
-    for (; batch_fits(); first += batch * stride) total = fold.merge(total, tree<batch>(line, first, stride));
-    for (; first < end; first += stride) total = fold.merge(total, source(line, first));
-    return total;
-  }
-};
-
-/// For lines that run along memory: 2^`lane_bits` neighbouring lanes share a piece.
-template <class Work>
-struct fold_along {
-  using sum = typename Work::sum;
-
-  Work work;
-  int lane_bits;
-
-  template <class Block>
-  WEFT_DEVICE void operator()(Block& block) const {
-    const int lanes = 1 << lane_bits;
-    const int lane = block.thread() & (lanes - 1);
-    const index count = work.shape.lines * work.pieces;
-    const index wanted = (block.number() * fold_threads + block.thread()) >> lane_bits;
-    const index unit = min_of(wanted, count - 1);  // Spare lanes repeat the last piece, since all must shuffle.
-    const index line = unit / work.pieces;
-    const index piece = unit - line * work.pieces;
-    const index first = piece * work.piece_length;
-    const index end = work.end_of(piece);
-
-    if constexpr (decltype(work.fold)::commutes) {
-      const sum mine = work.run(line, min_of(first + lane, end - 1), end, lanes);
-      const sum total = across_lanes(block, mine, lane, end - first);
-      if (lane == 0 && wanted < count) work.finish(line, piece, total);
-    } else {
-      // Each lane takes neighbours, and the lanes are merged at every step. Groups that share a warp have pieces of
-      // one length, so they shuffle equally often.
-      constexpr int neighbours = 4;
-      const auto step = [&](index at) {
-        const index start = min_of(at + lane * neighbours, end - 1);
-        sum mine = work.source(line, start);
-        WEFT_UNROLL
-        for (int n = 1; n < neighbours; ++n) {
-          if (start + n < end) mine = work.fold.merge(mine, work.source(line, start + n));
-        }
-        return across_lanes(block, mine, lane, ceil_div(end - at, neighbours));
-      };
-      sum total = step(first);
-      for (index at = first + lanes * neighbours; at < end; at += lanes * neighbours) {
-        const sum next = step(at);
-        if (lane == 0) total = work.fold.merge(total, next);
-      }
-      if (lane == 0 && wanted < count) work.finish(line, piece, total);
-    }
-  }
-
-  /// In lane 0, the fold in order of the first `real` lanes' values.
-  template <class Block>
-  WEFT_DEVICE WEFT_INLINE sum across_lanes(Block& block, sum mine, int lane, index real) const {
-    for (int distance = 1; distance < 1 << lane_bits; distance *= 2) {
-      const sum theirs = block.shuffle_down(mine, distance);
-      if ((lane & (2 * distance - 1)) == 0 && lane + distance < real) mine = work.fold.merge(mine, theirs);
-    }
-    return mine;
-  }
-};
-
-/// For lines that run across memory: a thread takes a piece, and its neighbours the same piece of the next lines.
-template <class Work>
-struct fold_across {
-  Work work;
-
-  template <class Block>
-  WEFT_DEVICE void operator()(Block& block) const {
-    const index unit = block.number() * fold_threads + block.thread();
-    const index piece = unit / work.shape.lines;
-    const index line = unit - piece * work.shape.lines;
-    if (piece < work.pieces) work.finish(line, piece, work.run(line, piece * work.piece_length, work.end_of(piece), 1));
-  }
-};
-
-/// How long the pieces of a line should be when `sharers` threads take each.
-inline index piece_length_for(line_shape shape, int sharers) {
+/// How long the sections of a line should be when `sharers` threads take each.
+inline index section_length_for(line_shape shape, int sharers) {
   constexpr index least_each = on_gpu ? 32 : 8;  // Less than this does not pay for a second pass.
   constexpr index most_each = 4096;              // More would let a float sum drift.
   const index wanted_threads = index{multiprocessors()} * fold_threads * (on_gpu ? 16 : 1);
-  const index pieces = max_of<index>(1, wanted_threads / sharers / shape.lines);
-  const index each = min_of(most_each, max_of(least_each, ceil_div(shape.length, pieces * sharers)));
+  const index sections = max_of<index>(1, wanted_threads / sharers / shape.lines);
+  const index each = min_of(most_each, max_of(least_each, ceil_div(shape.length, sections * sharers)));
   return ceil_div(each, least_each) * least_each * sharers;
 }
 
 template <bool Along, class Source, class Fold, class Sink>
-void fold_terms(const call& owner, const Source& source, line_shape shape, const Fold& fold, const Sink& sink) {
+void fold_terms(const call& caller, const Source& source, line_shape shape, const Fold& fold, const Sink& sink) {
   using sum = typename Fold::sum;
   const auto quarter = static_cast<std::uint64_t>(min_of<index>(ceil_div(shape.length, 4), warp_size));
   const int sharers = Along ? static_cast<int>(std::bit_ceil(quarter)) : 1;
-  const index piece_length = piece_length_for(shape, sharers);
-  const index pieces = ceil_div(shape.length, piece_length);
-  const scratch<sum> piece_sums(owner, pieces > 1 ? shape.lines * pieces : 0);
+  const index section_length = section_length_for(shape, sharers);
+  const index sections = ceil_div(shape.length, section_length);
+  const scratch<sum> section_sums(caller, sections > 1 ? shape.lines * sections : 0);
 
   using work_type = fold_work<Source, Fold, Sink>;
-  const work_type work{source, fold, sink, shape, pieces, piece_length, piece_sums.data()};
-  const auto grid = blocks<fold_threads>(ceil_div(shape.lines * pieces * sharers, fold_threads));
+  const work_type work{source, fold, sink, shape, sections, section_length, section_sums.data()};
+  const auto grid = blocks<fold_threads>(ceil_div(shape.lines * sections * sharers, fold_threads));
   if constexpr (Along) {
-    launch(owner, grid, fold_along<work_type>{work, std::countr_zero(static_cast<unsigned>(sharers))});
+    launch(caller, grid, fold_along<work_type>{work, std::countr_zero(static_cast<unsigned>(sharers))});
   } else {
-    launch(owner, grid, fold_across<work_type>{work});
+    launch(caller, grid, fold_across<work_type>{work});
   }
-  if (pieces > 1)
-    merge_lines(owner, strided<const sum>{piece_sums.data(), pieces, 1}, {shape.lines, pieces}, fold, sink);
+  if (sections > 1)
+    merge_lines(caller, strided<const sum>{section_sums.data(), sections, 1}, {shape.lines, sections}, fold, sink);
 }
 
 }  // namespace weft::detail

@@ -1,10 +1,9 @@
 // A stable merge sort of the lines in one block's shared memory. Each thread holds a run of neighbours in registers.
 #pragma once
 
-#include <type_traits>
-
+#include "weft/core/functors.hpp"
+#include "weft/custom/load/staged_layout.hpp"
 #include "weft/detail/device/orders.hpp"
-#include "weft/custom/load/staging.hpp"
 
 namespace weft::detail {
 

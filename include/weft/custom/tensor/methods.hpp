@@ -1,13 +1,12 @@
 // For each kind of product on tensor cores: which pieces are multiplied, and how their sums reach the output.
 //
-// A method gives a plan, which is a list of runs. A run multiplies one plane of a by one of b over a range of k into
-// 32-bit sums, and may end by flushing them: `first(sum, scale)` is what an unwritten output becomes, and
+// A method gives a plan, which is a list of partial products. Each multiplies one plane of a by one of b over a range
+// of k into 32-bit sums, and may end by flushing them: `first(sum, scale)` is what an unwritten output becomes, and
 // `added(old, sum, scale)` what any other does. Where `adds_atomically`, the second is the first added to `old`.
 #pragma once
 
-#include <cstdint>
-
 #include "weft/custom/tensor/pieces.hpp"
+#include "weft/detail/device/folds/variance.hpp"
 
 namespace weft::detail::tensor {
 
@@ -21,7 +20,7 @@ struct slice_range {
   int end;
 };
 
-struct run {
+struct partial_product {
   int a_plane = 0;
   int b_plane = 0;
   slice_range slices;
@@ -36,8 +35,8 @@ struct run {
 /// A product of single pieces.
 struct single_plan {
   template <class Visit>
-  WEFT_HOST_DEVICE WEFT_INLINE void for_each_run(slice_range slices, const Visit& visit) const {
-    visit(run{.slices = slices});
+  WEFT_HOST_DEVICE WEFT_INLINE void for_each_partial(slice_range slices, const Visit& visit) const {
+    visit(partial_product{.slices = slices});
   }
 };
 
@@ -54,7 +53,7 @@ struct digit_plan {
   int exact_weights;
 
   template <class Visit>
-  WEFT_HOST_DEVICE WEFT_INLINE void for_each_run(slice_range slices, const Visit& visit) const {
+  WEFT_HOST_DEVICE WEFT_INLINE void for_each_partial(slice_range slices, const Visit& visit) const {
     const int top = min_of(a.count + b.count - 2, weights - 1);
     int room = slices_between_flushes;
     WEFT_ROLLED
@@ -70,14 +69,14 @@ struct digit_plan {
           const bool ends_weight = plane == last_plane && end == slices.end;
           if (exact) room -= end - first;
           const bool flushes = (ends_weight && weight <= exact_weights) || room == 0;
-          visit(run{.a_plane = plane,
-                    .b_plane = weight - plane,
-                    .slices = {first, end},
-                    .flushes = flushes,
-                    .weight = weight,
-                    .shifts = !exact && weight < top && plane == first_plane,
-                    .a_is_signed = a.is_signed(plane),
-                    .b_is_signed = b.is_signed(weight - plane)});
+          visit(partial_product{.a_plane = plane,
+                                .b_plane = weight - plane,
+                                .slices = {first, end},
+                                .flushes = flushes,
+                                .weight = weight,
+                                .shifts = !exact && weight < top && plane == first_plane,
+                                .a_is_signed = a.is_signed(plane),
+                                .b_is_signed = b.is_signed(weight - plane)});
           if (flushes) room = slices_between_flushes;
           first = end;
         }
@@ -90,7 +89,7 @@ struct digit_plan {
 /// A long k is taken in stretches, each flushed, so that no float takes more than some dozens of additions in a row.
 struct float_plan {
   template <class Visit>
-  WEFT_HOST_DEVICE WEFT_INLINE void for_each_run(slice_range slices, const Visit& visit) const {
+  WEFT_HOST_DEVICE WEFT_INLINE void for_each_partial(slice_range slices, const Visit& visit) const {
     const int stretch = max_of(32, (slices.end - slices.first) / 32);
     WEFT_ROLLED
     for (int first = slices.first; first < slices.end; first += stretch) {
@@ -98,11 +97,11 @@ struct float_plan {
       for (int weight = 2; weight >= 0; --weight) {
         WEFT_ROLLED
         for (int plane = 0; plane <= weight; ++plane) {
-          visit(run{.a_plane = plane,
-                    .b_plane = weight - plane,
-                    .slices = {first, min_of(slices.end, first + stretch)},
-                    .flushes = weight == 0,
-                    .promotes = weight == 0});
+          visit(partial_product{.a_plane = plane,
+                                .b_plane = weight - plane,
+                                .slices = {first, min_of(slices.end, first + stretch)},
+                                .flushes = weight == 0,
+                                .promotes = weight == 0});
         }
       }
     }

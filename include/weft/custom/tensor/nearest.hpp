@@ -1,9 +1,9 @@
-// Nearest neighbours by squared_l2: shortlisted on tensor cores, and settled by direct differences.
+// Nearest neighbours by squared_l2: shortlisted on tensor cores, and reranked by direct differences.
 #pragma once
 
 #include "weft/detail/device/access/accessor.hpp"
-#include "weft/detail/runtime/call.hpp"
 #include "weft/detail/device/jobs.hpp"
+#include "weft/detail/runtime/call.hpp"
 
 namespace weft::detail::tensor {
 
@@ -21,9 +21,9 @@ struct nearest_job {
 
 /// Queues the job if this card and the call's policy allow, and it is likely to be quicker than direct differences.
 #ifdef WEFT_BACKEND_CUDA
-bool try_nearest(call& owner, const nearest_job& job);
+bool try_nearest(call& caller, const nearest_job& job);
 #else
-inline bool try_nearest(call& /*owner*/, const nearest_job& /*job*/) { return false; }
+inline bool try_nearest(call& /*caller*/, const nearest_job& /*job*/) { return false; }
 #endif
 
 }  // namespace weft::detail::tensor

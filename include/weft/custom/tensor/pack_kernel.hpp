@@ -1,10 +1,8 @@
 // Packs any operand into planes of pieces that run along k, and readies the output.
 #pragma once
 
-#include <cstdint>
-
-#include "weft/detail/runtime/launch.hpp"
-#include "weft/custom/tensor/work.hpp"
+#include "weft/custom/load/staging.hpp"
+#include "weft/custom/tensor/schedule.hpp"
 
 namespace weft::detail::tensor {
 
@@ -130,7 +128,7 @@ struct packing {
 template <class Out>
 struct clearing {
   static constexpr unsigned strips = 16;
-  static constexpr int rows = pair_tile / strips;
+  static constexpr int rows = cluster_tile / strips;
 
   strided<Out> c;
   index m;
@@ -141,7 +139,7 @@ struct clearing {
   WEFT_DEVICE void operator()(Block& block, unsigned number) const {
     const task tile = tasks.at(tasks.first_shared() + number / strips);
     const index first = tile.row + number % strips * rows;
-    for (index col = tile.col + block.thread(); col < min_of(n, tile.col + pair_tile); col += pack_threads) {
+    for (index col = tile.col + block.thread(); col < min_of(n, tile.col + cluster_tile); col += pack_threads) {
       for (index row = first; row < min_of(m, first + rows); ++row) c(row, col) = convert<Out>(0);
     }
   }
@@ -173,13 +171,5 @@ struct preparation {
     }
   }
 };
-
-template <class PackA, class PackB, class Method>
-void prepare(const call& owner, const PackA& a, const PackB& b, const work<Method>& next) {
-  using clear = clearing<typename Method::out>;
-  const unsigned strips = next.adds ? 0 : next.tasks.shared_tiles() * clear::strips;
-  launch(owner, blocks<pack_threads>(a.tiles() + b.tiles() + strips),
-         preparation<PackA, PackB, clear>{a, b, {next.c, next.a.lines, next.b.lines, next.tasks}});
-}
 
 }  // namespace weft::detail::tensor

@@ -4,10 +4,6 @@
 // of its `planes`. It may also summarise what it sees, for the product to read on the GPU.
 #pragma once
 
-#include <bit>
-#include <cstdint>
-#include <type_traits>
-
 #include "weft/detail/device/products/arithmetic.hpp"
 #include "weft/detail/device/words.hpp"
 

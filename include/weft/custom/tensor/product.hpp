@@ -6,16 +6,24 @@
 #include <type_traits>
 #include <utility>
 
-#include "weft/detail/runtime/shortage.hpp"
 #include "weft/custom/tensor/pack_kernel.hpp"
 #include "weft/custom/tensor/recipes.hpp"
+#include "weft/custom/tensor/work.hpp"
+#include "weft/detail/device/access/transposed.hpp"
+#include "weft/detail/runtime/launch.hpp"
+#include "weft/detail/runtime/shortage.hpp"
 
 namespace weft::detail::tensor {
 
-inline constexpr index most_scratch = index{1} << 31;
+template <class PackA, class PackB, class Method>
+void prepare(const call& caller, const PackA& a, const PackB& b, const work<Method>& next) {
+  using clear = clearing<typename Method::out>;
+  const unsigned strips = next.adds ? 0 : next.tasks.shared_tiles() * clear::strips;
+  launch(caller, blocks<pack_threads>(a.tiles() + b.tiles() + strips),
+         preparation<PackA, PackB, clear>{a, b, {next.c, next.a.lines, next.b.lines, next.tasks}});
+}
 
-/// How much longer than an empty kernel the main loop takes to start and end.
-inline constexpr double least_nanoseconds = 4000;
+inline constexpr index most_scratch = index{1} << 31;
 
 /// One operand as the main loop reads it: where it lies if its bytes and layout allow, and otherwise packed.
 template <class X, class Cutter>
@@ -81,11 +89,11 @@ constexpr panel_sizes panels_within(index budget, panel_sizes lines, index a_lin
   constexpr index most_lines = index{1} << 22;  // Tiles are counted in 32 bits.
   panel_sizes size{min_of(lines.a_lines, most_lines), min_of(lines.b_lines, most_lines)};
   while (size.a_lines * a_line_bytes + size.b_lines * b_line_bytes > budget) {
-    const index a_excess = size.a_lines > pair_tile ? size.a_lines * a_line_bytes : 0;
-    const index b_excess = size.b_lines > pair_tile ? size.b_lines * b_line_bytes : 0;
+    const index a_excess = size.a_lines > cluster_tile ? size.a_lines * a_line_bytes : 0;
+    const index b_excess = size.b_lines > cluster_tile ? size.b_lines * b_line_bytes : 0;
     if (a_excess == 0 && b_excess == 0) break;
     index& larger = a_excess >= b_excess ? size.a_lines : size.b_lines;
-    larger = ceil_div(larger, 2 * pair_tile) * pair_tile;
+    larger = ceil_div(larger, 2 * cluster_tile) * cluster_tile;
   }
   return size;
 }
@@ -96,10 +104,10 @@ struct target {
   strided<typename Method::out> c;
   bool adds;
   Method method;
-  int runs;  ///< How many runs the plan has at most.
+  int partials;  ///< How many partial products the plan has at most.
 };
 
-/// The product of a and the transpose of b, on a card that runs `pairs` pairs of blocks.
+/// The product of a and the transpose of b, on a card that runs `clusters` clusters.
 template <class A, class B, class CutA, class CutB, class Method>
 class packed_product {
  public:
@@ -107,39 +115,38 @@ class packed_product {
   static constexpr bool summarises = CutA::summarises || CutB::summarises;
 
   packed_product(const A& a, const B& b, const CutA& cut_a, const CutB& cut_b, product_shape shape, target<Method> to,
-                 int pairs)
+                 int clusters)
       : a_(a, shape.m, shape.k, cut_a, false),
         b_(b, shape.n, shape.k, cut_b, CutB::per_word == 2),
         to_(to),
         k_bytes_(packed_bytes<CutA>(shape.k)),
-        pairs_(pairs) {}
+        clusters_(clusters) {}
 
-  /// About how many nanoseconds it takes if the values need every piece. Measured on an H200.
+  /// About how many nanoseconds it takes if the values need every piece.
   double estimate() const {
-    constexpr double each_launch = 3500;
-    constexpr double bytes_packed_in_a_nanosecond = 2500;
+    const tensor_speeds& speeds = current_tuning().tensor;
     const auto traffic = static_cast<double>(a_.traffic() + b_.traffic());
-    const auto slices = static_cast<double>(ceil_div(k_bytes_, slice_bytes) * to_.runs);
+    const auto slices = static_cast<double>(ceil_div(k_bytes_, slice_bytes) * to_.partials);
     const int launches = (traffic > 0 ? 1 : 0) + (summarises ? 1 : 0);
-    return least_nanoseconds + launches * each_launch + traffic / bytes_packed_in_a_nanosecond +
-           tasks(a_.lines(), b_.lines()).length() * slices * slice_time;
+    return speeds.start + launches * speeds.each_launch + traffic / speeds.pack_rate +
+           tasks(a_.lines(), b_.lines()).length() * slices * speeds.slice;
   }
 
-  /// Whether k is short enough for the copy engine's coordinates, and for one tile's operands to fit in scratch.
+  /// Whether k is short enough for TMA's coordinates, and for one tile's operands to fit in scratch.
   bool is_possible() const { return k_bytes_ > 0 && k_bytes_ < index{1} << 28 && bytes_of(panels(0)) <= most_scratch; }
 
-  /// Calls `loop(owner, work)` for each pair of panels. `found` must be zeros if the cutters summarise.
+  /// Calls `loop(caller, work)` for each pair of panels. `found` must be zeros if the cutters summarise.
   template <class Loop>
-  void run(const call& owner, findings* found, index budget, const Loop& loop) const {
+  void run(const call& caller, findings* found, index budget, const Loop& loop) const {
     within_free_memory(bytes_of(panels(budget)), bytes_of(panels(0)),
-                       [&](index bytes) { run_panels(owner, found, panels(bytes), loop); });
+                       [&](index bytes) { run_panels(caller, found, panels(bytes), loop); });
   }
 
  private:
   /// Takes all its scratch before it queues anything.
   template <class Loop>
-  void run_panels(const call& owner, findings* found, panel_sizes size, const Loop& loop) const {
-    const scratch<std::byte> memory(owner, bytes_of(size));
+  void run_panels(const call& caller, findings* found, panel_sizes size, const Loop& loop) const {
+    const scratch<std::byte> memory(caller, bytes_of(size));
     std::byte* const for_a = memory.data();
     std::byte* const for_b = for_a + size.a_lines * a_.line_bytes();
     const auto ready = [&](index row, index col, bool pack_a, bool pack_b) {
@@ -153,7 +160,7 @@ class packed_product {
                               to_.method,
                               found,
                               tasks(rows, cols)};
-      prepare(owner, a_.pack(row, pack_a ? rows : 0, for_a, summarises ? &found->seen[0] : nullptr),
+      prepare(caller, a_.pack(row, pack_a ? rows : 0, for_a, summarises ? &found->seen[0] : nullptr),
               b_.pack(col, pack_b ? cols : 0, for_b, summarises ? &found->seen[1] : nullptr), next);
       return next;
     };
@@ -165,11 +172,11 @@ class packed_product {
     }
     for (index row = 0; row < a_.lines(); row += size.a_lines) {
       for (index col = 0; col < b_.lines(); col += size.b_lines)
-        loop(owner, ready(row, col, col == 0, row == 0 || !one_of_b));
+        loop(caller, ready(row, col, col == 0, row == 0 || !one_of_b));
     }
   }
 
-  schedule tasks(index m, index n) const { return schedule_for<Method>(m, n, k_bytes_, to_.runs, pairs_); }
+  schedule tasks(index m, index n) const { return schedule_for<Method>(m, n, k_bytes_, to_.partials, clusters_); }
 
   panel_sizes panels(index budget) const {
     return panels_within(budget, {a_.lines(), b_.lines()}, a_.line_bytes(), b_.line_bytes());
@@ -180,23 +187,23 @@ class packed_product {
   operand_side<B, CutB> b_;
   target<Method> to_;
   index k_bytes_;
-  int pairs_;
+  int clusters_;
 };
 
 /// Returns `use(packed_product)` for a job. A column-major output is written as the transposed product.
 template <class Job, class Recipe, class Use>
-auto with_packed_product(const Job& job, const Recipe& how, int pairs, const Use& use) {
+auto with_packed_product(const Job& job, const Recipe& how, int clusters, const Use& use) {
   using method = typename Recipe::method_type;
   const auto [m, n, k] = job.shape;
   target<method> to{{reinterpret_cast<typename method::out*>(job.c.data), job.c.row_stride, job.c.col_stride},
                     job.adds,
                     how.method,
-                    how.runs};
+                    how.partials};
   if (!runs_down(to.c, {m, n}))
-    return use(packed_product(job.a, transposed(job.b), how.cut_a, how.cut_b, {m, n, k}, to, pairs));
+    return use(packed_product(job.a, transposed(job.b), how.cut_a, how.cut_b, {m, n, k}, to, clusters));
   to.c = transposed(to.c);
   if constexpr (method::adds_atomically) std::swap(to.method.a, to.method.b);
-  return use(packed_product(transposed(job.b), job.a, how.cut_b, how.cut_a, {n, m, k}, to, pairs));
+  return use(packed_product(transposed(job.b), job.a, how.cut_b, how.cut_a, {n, m, k}, to, clusters));
 }
 
 }  // namespace weft::detail::tensor

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "weft/detail/device/products/terms.hpp"
 #include "weft/custom/tensor/methods.hpp"
+#include "weft/detail/device/products/terms.hpp"
 
 namespace weft::detail::tensor {
 
@@ -17,7 +17,7 @@ struct recipe {
   CutA cut_a;
   CutB cut_b;
   Method method;
-  int runs;  ///< At most.
+  int partials;  ///< The most partial products that its plan has.
 };
 
 template <class T>
@@ -36,11 +36,11 @@ auto recipe_for(plus_times /*ring*/, index /*k*/) {
   using method = wrapping_method<word_t<C>>;
   using cut_a = integer_cutter<A, word_t<C>>;
   using cut_b = integer_cutter<B, word_t<C>>;
-  const auto settled = [](auto cut) { return digits{cut.summarises ? 0 : 1, cut.is_signed}; };
+  const auto known = [](auto cut) { return digits{cut.summarises ? 0 : 1, cut.is_signed}; };
   return recipe<cut_a, cut_b, method>{"tensor cores (integer digits)",
                                       {},
                                       {},
-                                      {{}, settled(cut_a{}), settled(cut_b{})},
+                                      {{}, known(cut_a{}), known(cut_b{})},
                                       digit_pairs(cut_a::planes, cut_b::planes, method::weights)};
 }
 

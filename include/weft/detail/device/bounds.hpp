@@ -1,8 +1,6 @@
 // The index check of checked builds, for code that runs inside a kernel.
 #pragma once
 
-#include <cstdio>
-
 #include "weft/core/config.hpp"
 
 namespace weft::detail {

@@ -1,12 +1,7 @@
 // Integers of several words, in which sums of floats and of 64-bit integers are exact.
 #pragma once
 
-#include <cmath>
-#include <concepts>
-#include <cstdint>
-#include <limits>
-
-#include "weft/core/numbers.hpp"
+#include "weft/core/config.hpp"
 
 namespace weft::detail {
 

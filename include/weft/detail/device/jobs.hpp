@@ -2,7 +2,7 @@
 // and is not empty. These are the only types that cross into the compiled library.
 #pragma once
 
-#include "weft/detail/device/access/accessor.hpp"
+#include "weft/detail/device/access/strided.hpp"
 #include "weft/detail/device/maybe.hpp"
 
 namespace weft::detail {
@@ -89,5 +89,11 @@ struct product_job {
   Ring ring;
   bool diagonal = false;  ///< `b` has m columns, each for one row of `a`, and n is 1.
 };
+
+/// Whether a job's input is or holds a product view.
+template <class Job>
+inline constexpr bool reads_product = holds_product<decltype(Job::from)>;
+template <class A, class B, class C, class Ring>
+inline constexpr bool reads_product<product_job<A, B, C, Ring>> = holds_product<A> || holds_product<B>;
 
 }  // namespace weft::detail

@@ -1,8 +1,6 @@
 // A value that may be absent, for kernels: folds have no identity to start from.
 #pragma once
 
-#include <cstring>
-
 #include "weft/detail/device/slots.hpp"
 
 namespace weft::detail {

@@ -6,23 +6,23 @@
 namespace weft::detail {
 
 /// `x`, which nvcc must now keep. It would otherwise work the value out again at each use, to save a register.
-WEFT_DEVICE WEFT_INLINE int settled(int x) {
+WEFT_DEVICE WEFT_INLINE int kept(int x) {
 #ifdef __CUDA_ARCH__
   asm("" : "+r"(x));
 #endif
   return x;
 }
 
-WEFT_DEVICE WEFT_INLINE index settled(index x) {
+WEFT_DEVICE WEFT_INLINE index kept(index x) {
 #ifdef __CUDA_ARCH__
   asm("" : "+l"(x));
 #endif
   return x;
 }
 
-/// settled() for a pointer to device memory.
+/// kept() for a pointer to device memory.
 template <class T>
-WEFT_DEVICE WEFT_INLINE T* settled(T* x) {
+WEFT_DEVICE WEFT_INLINE T* kept(T* x) {
 #ifdef __CUDA_ARCH__
   const void* address = x;  // nvcc fails on __isGlobal of a pointer to some structs.
   asm("" : "+l"(address));

@@ -1,10 +1,6 @@
 // A few neighbouring values as registers hold them.
 #pragma once
 
-#include <concepts>
-#include <cstdint>
-#include <type_traits>
-
 #include "weft/detail/device/words.hpp"
 
 namespace weft::detail {

@@ -1,8 +1,6 @@
 // A fixed array that constructs nothing, for registers and shared memory.
 #pragma once
 
-#include <cstddef>
-
 #include "weft/core/config.hpp"
 
 namespace weft::detail {

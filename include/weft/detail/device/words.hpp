@@ -1,10 +1,6 @@
 // Values as plain bits.
 #pragma once
 
-#include <cstdint>
-#include <cstring>
-#include <type_traits>
-
 #include "weft/detail/device/slots.hpp"
 
 namespace weft::detail {

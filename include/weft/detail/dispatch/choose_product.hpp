@@ -13,34 +13,28 @@
 namespace weft::detail {
 
 /// About how many nanoseconds cuBLAS takes beyond an empty kernel, to compare with the estimates for Weft's kernels.
-/// Measured on an H200.
 inline double blas_nanoseconds(const blas_product& p, std::size_t output_size, int multiprocessors) {
-  struct speed {
-    double start;
-    double rate;  ///< Multiply-adds in a nanosecond on one multiprocessor.
-  };
+  const blas_speeds& speeds = current_tuning().blas;
   const auto aligned = [](const blas_operand& x, index per_16_bytes) {
     return reinterpret_cast<std::uintptr_t>(x.data) % 16 == 0 && max_of(x.row_stride, x.col_stride) % per_16_bytes == 0;
   };
   const auto [m, n, k] = p.shape;
   const bool long_k = k > 256 * max_of(m, n);
-  // Its quickest kernels need rows aligned to 16 bytes and, for int8, both operands along k. Others never split k.
-  speed s{10000, 220};
+  blas_speed s = speeds.other;
   if (p.input == blas_type::half || p.input == blas_type::bfloat16) {
-    s = {8700, aligned(p.a, 8) && aligned(p.b, 8) && aligned(p.c, 8) ? 3000.0 : 550.0};
+    s = aligned(p.a, 8) && aligned(p.b, 8) && aligned(p.c, 8) ? speeds.half : speeds.half_unaligned;
   } else if (p.input == blas_type::int8) {
     const bool quick = p.a.col_stride == 1 && p.b.row_stride == 1 && aligned(p.a, 16) && aligned(p.b, 16);
-    s = quick ? speed{8700, 5300} : speed{17500, k > 16 * max_of(m, n) ? 1.0 : 450.0};
+    s = quick ? speeds.int8 : (k > 16 * max_of(m, n) ? speeds.int8_unaligned_long_k : speeds.int8_unaligned);
   } else if (p.input == blas_type::real32) {
-    s = {17500, long_k ? 90.0 : 193.0};
+    s = long_k ? speeds.real32_long_k : speeds.real32;
   }
-  constexpr double bytes_stored_in_a_nanosecond = 4000;
   return s.start + static_cast<double>(m * n) * (static_cast<double>(k) / (s.rate * multiprocessors) +
-                                                 static_cast<double>(output_size) / bytes_stored_in_a_nanosecond);
+                                                 static_cast<double>(output_size) / speeds.store_rate);
 }
 
 template <class A, class B, class C, class Ring>
-void run_automatic(call& owner, const product_job<A, B, C, Ring>& job) {
+void run_automatic(call& caller, const product_job<A, B, C, Ring>& job) {
 #ifdef WEFT_BACKEND_CUDA
   using job_type = product_job<A, B, C, Ring>;
   if constexpr (suits_blas<job_type>) {
@@ -48,14 +42,14 @@ void run_automatic(call& owner, const product_job<A, B, C, Ring>& job) {
       const blas_product product = for_blas(job);
       const double by_blas = blas_nanoseconds(product, sizeof(C), multiprocessors());
       if (by_blas < portable_product<job_type>::nanoseconds(job.shape)) {
-        if (try_tensor_cores(owner, job, [&] { return by_blas; }) || try_blas(owner, product)) return;
+        if (try_tensor_cores(caller, job, [&] { return by_blas; }) || try_blas(caller, product)) return;
       }
     }
   }
-  run_custom(owner, job);
+  run_custom(caller, job);
 #else
-  if (job.diagonal) return run_library(owner, job);
-  run_on_host(owner, job);
+  if (job.diagonal) return run_library(caller, job);
+  run_on_host(caller, job);
 #endif
 }
 

@@ -4,16 +4,19 @@
 
 #include <cstdint>
 
-#include "weft/detail/runtime/call.hpp"
-#include "weft/detail/device/folds/extremes.hpp"
 #include "weft/core/functors.hpp"
-#include "weft/detail/device/jobs.hpp"
 #include "weft/core/metrics.hpp"
 #include "weft/core/semirings.hpp"
-#include "weft/detail/device/orders.hpp"
-#include "weft/detail/device/folds/variance.hpp"
-#include "weft/detail/device/words.hpp"
 #include "weft/detail/device/access/oriented.hpp"
+#include "weft/detail/device/folds/extremes.hpp"
+#include "weft/detail/device/folds/mean.hpp"
+#include "weft/detail/device/folds/survey.hpp"
+#include "weft/detail/device/folds/variance.hpp"
+#include "weft/detail/device/jobs.hpp"
+#include "weft/detail/device/orders.hpp"
+#include "weft/detail/device/products/path_conversions.hpp"
+#include "weft/detail/device/words.hpp"
+#include "weft/detail/runtime/call.hpp"
 #include "weft/views/product.hpp"
 #include "weft/views/transform.hpp"
 
@@ -26,7 +29,7 @@ using compiled_fill = copy_job<constant_access<T>, strided<T>>;
 template <class T>
 using compiled_negate = copy_job<mapped_access<negate, strided<const T>>, strided<T>>;
 template <class From, class To>
-using extremes_converted = mapped_access<extremes_converter<To>, strided<const From>>;
+using extremes_converted = mapped_access<keep_infinities<To>, strided<const From>>;
 template <class From, class To>
 using compiled_extremes_copy = copy_job<extremes_converted<From, To>, strided<To>>;
 template <class T, class Sum, class Op>
@@ -46,7 +49,6 @@ using float_distances = oriented_access<product_access<strided<const float>, str
   X(compiled_extremes_copy<T, U>) X(compiled_extremes_copy<T, float>) X(compiled_extremes_copy<T, double>)
 #define WEFT_FLOAT_COPIES_OF(X, T) X(compiled_copy<T, float>) X(compiled_copy<float, T>)
 #define WEFT_COMPILED_ELEMENTWISE(X) \
-  WEFT_EXTREMES_OF(X, std::int32_t, std::int64_t) WEFT_EXTREMES_OF(X, std::int64_t, std::int32_t) \
   WEFT_FLOAT_COPIES_OF(X, __half) WEFT_FLOAT_COPIES_OF(X, __nv_bfloat16) \
   WEFT_MOVES_OF(X, std::uint8_t) WEFT_MOVES_OF(X, std::uint16_t) WEFT_MOVES_OF(X, std::uint32_t) \
   WEFT_MOVES_OF(X, std::uint64_t) WEFT_MOVES_OF(X, word16) X(compiled_copy<bool, std::int32_t>) \
@@ -99,10 +101,14 @@ using float_distances = oriented_access<product_access<strided<const float>, str
 #define WEFT_COMPILED_DISTANCES(X) \
   WEFT_DISTANCES_OF(X, float, float) WEFT_DISTANCES_OF(X, double, double) \
   WEFT_DISTANCES_OF(X, std::int64_t, std::int64_t) WEFT_DISTANCES_OF(X, std::int64_t, double)
+#define WEFT_COMPILED_PATHS(X) \
+  WEFT_EXTREMES_OF(X, std::int32_t, std::int64_t) WEFT_EXTREMES_OF(X, std::int64_t, std::int32_t) \
+  X(survey_job<strided<const float>>) X(survey_job<strided<const double>>) \
+  X(survey_job<strided<const std::int32_t>>) X(survey_job<strided<const std::int64_t>>)
 #define WEFT_COMPILED_NEIGHBOURS(X) X(extreme_job<float_distances>) X(rank_job<float_distances, ascending>)
 // clang-format on
 
-#define WEFT_DECLARE(...) void run_compiled(call& owner, const __VA_ARGS__& job);
+#define WEFT_DECLARE(...) void run_compiled(call& caller, const __VA_ARGS__& job);
 WEFT_COMPILED_ELEMENTWISE(WEFT_DECLARE)
 WEFT_COMPILED_REDUCTIONS(WEFT_DECLARE)
 WEFT_COMPILED_SORTS(WEFT_DECLARE)
@@ -113,6 +119,7 @@ WEFT_COMPILED_INT64_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_HALF_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_BYTE_PRODUCTS(WEFT_DECLARE)
 WEFT_COMPILED_DISTANCES(WEFT_DECLARE)
+WEFT_COMPILED_PATHS(WEFT_DECLARE)
 WEFT_COMPILED_NEIGHBOURS(WEFT_DECLARE)
 #undef WEFT_DECLARE
 

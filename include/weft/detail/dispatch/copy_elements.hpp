@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "weft/detail/device/access/flattened.hpp"
 #include "weft/detail/dispatch/run.hpp"
 
 #if WEFT_COMPILES_KERNELS
@@ -31,24 +32,24 @@ strided<T> folded(const strided<T>& line, extent shape) {
 
 /// Converts `from` into `to`, which must not overlap it except element for element.
 template <choice Choice, class From, class To>
-void copy_elements(call& owner, const From& from, const To& to, extent shape) {
+void copy_elements(call& caller, const From& from, const To& to, extent shape) {
   using value = typename To::value_type;
   constexpr bool moves_bits = std::same_as<From, strided<const value>> || std::same_as<From, constant_access<value>>;
   if (shape.size() == 0) return;
   // Giving the other side a flattened view's shape saves a division for each element.
   if constexpr (is_flattened<From> && is_strided<To>) {
-    copy_elements<Choice>(owner, read_only(from.x), folded(to, from.inner), from.inner);
+    copy_elements<Choice>(caller, read_only(from.x), folded(to, from.inner), from.inner);
   } else if constexpr (is_flattened<To> && is_strided<From>) {
-    copy_elements<Choice>(owner, folded(from, to.inner), to.x, to.inner);
+    copy_elements<Choice>(caller, folded(from, to.inner), to.x, to.inner);
   } else if constexpr (is_flattened<To> && std::same_as<From, constant_access<value>>) {
-    copy_elements<Choice>(owner, from, to.x, to.inner);
+    copy_elements<Choice>(caller, from, to.x, to.inner);
   } else {
     if (is_flat(from, shape) && is_flat(to, shape)) shape = vector_extent(shape.size());
     if constexpr (moves_bits && is_strided<To>) {
-      run<Choice>(owner,
+      run<Choice>(caller,
                   copy_job<decltype(as_words(from)), strided<word_t<value>>>{as_words(from), as_words(to), shape});
     } else {
-      run<Choice>(owner, copy_job<From, To>{from, to, shape});
+      run<Choice>(caller, copy_job<From, To>{from, to, shape});
     }
   }
 }

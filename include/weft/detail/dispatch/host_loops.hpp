@@ -1,6 +1,8 @@
 // How containers and views refuse `for (x : v)`, which would read device memory on the host.
 #pragma once
 
+#include "weft/detail/device/std.hpp"
+
 namespace weft::detail {
 
 /// The error of such a loop shows this name.

@@ -6,7 +6,7 @@
 
 namespace weft::detail {
 
-/// Checks `out` against `x`, and calls `write(owner, from, to, shape)` with each line as a row and `to` a strided T.
+/// Checks `out` against `x`, and calls `write(caller, from, to, shape)` with each line as a row and `to` a strided T.
 /// The job must read each part of a line before it writes that part, so that it can work in place. `f` is the
 /// user's functor that it calls, if any.
 template <class T, policy P, class X, class Out, class Write, class... Functor>
@@ -14,10 +14,10 @@ void write_lines(const char* name, const P& policy, const X& x, const Out& out, 
                  const Functor&... f) {
   static_assert(Out::rank == rank_of<base_t<X>>, "weft: the ranks differ; use views::flatten or as_matrix");
   const auto input = to_sequences(x);
-  call owner(name, policy, {input.view.shape()});
+  call caller(name, policy, {input.view.shape()});
   require_same_shape(name, {"the input", input.view.shape()}, {"the output", out.shape()});
-  const auto write_to = [&](const strided<T>& to) { write(owner, input.access(), input.turned(to), input.shape()); };
-  write_as<P::choice, T>(owner, out, reads::same_position, write_to, input.view, f...);
+  const auto write_to = [&](const strided<T>& to) { write(caller, input.access(), input.turned(to), input.shape()); };
+  write_as<P::choice, T>(caller, out, reads::same_position, write_to, input.view, f...);
 }
 
 /// returned(), with the shape of `x`.

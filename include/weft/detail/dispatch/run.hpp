@@ -7,18 +7,18 @@ namespace weft::detail {
 
 /// An algorithm overloads this if `automatic` has more to weigh than which back end it is on.
 template <class Job>
-void run_automatic(call& owner, const Job& job) {
+void run_automatic(call& caller, const Job& job) {
   if constexpr (on_gpu) {
-    run_custom(owner, job);
+    run_custom(caller, job);
   } else {
-    run_library(owner, job);
+    run_library(caller, job);
   }
 }
 
 /// An algorithm overloads this if `custom` has kernels that only some cards run.
 template <class Job>
-void run_portable(call& owner, const Job& job) {
-  run_custom(owner, job);
+void run_portable(call& caller, const Job& job) {
+  run_custom(caller, job);
 }
 
 inline namespace WEFT_PER_COMPILER {
@@ -29,28 +29,28 @@ struct include_weft_algorithms_product_views_hpp;
 
 /// Compiles the one path that Choice names into this file. Each algorithm's header supplies the overloads.
 template <choice Choice, class Job>
-void run_here(call& owner, const Job& job) {
-  if constexpr (holds_product<Job>) {
-    include_weft_algorithms_product_views_hpp<Job>::template run<Choice>(owner, job);
+void run_here(call& caller, const Job& job) {
+  if constexpr (reads_product<Job>) {
+    include_weft_algorithms_product_views_hpp<Job>::template run<Choice>(caller, job);
   } else if constexpr (!WEFT_COMPILES_KERNELS) {
     static_assert(never<Job>, "weft: this call is not compiled into the library; use nvcc for this file (name it .cu)");
   } else if constexpr (Choice == choice::library) {
-    run_library(owner, job);
+    run_library(caller, job);
   } else if constexpr (Choice == choice::automatic) {
-    run_automatic(owner, job);
+    run_automatic(caller, job);
   } else if constexpr (Choice == choice::portable) {
-    run_portable(owner, job);
+    run_portable(caller, job);
   } else {
-    run_custom(owner, job);
+    run_custom(caller, job);
   }
 }
 
 template <choice Choice, class Job>
-void run(call& owner, const Job& job) {
-  if constexpr (requires { run_compiled(owner, job); }) {
-    run_compiled(owner, job);
+void run(call& caller, const Job& job) {
+  if constexpr (requires { run_compiled(caller, job); }) {
+    run_compiled(caller, job);
   } else {
-    run_here<Choice>(owner, job);
+    run_here<Choice>(caller, job);
   }
 }
 

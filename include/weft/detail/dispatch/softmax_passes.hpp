@@ -1,18 +1,19 @@
 // Softmax as two other jobs, for lines that are not held on chip.
 #pragma once
 
-#include "weft/detail/runtime/call.hpp"
 #include "weft/detail/device/folds/softmax.hpp"
+#include "weft/detail/device/jobs.hpp"
+#include "weft/detail/runtime/call.hpp"
 #include "weft/views/transform.hpp"
 
 namespace weft::detail {
 
 /// Gives `run` a fold that finds each line's scale, and then a copy that applies it.
 template <class From, class Real, class Out, class Run>
-void softmax_in_two_passes(const call& owner, const softmax_job<From, Real, Out>& job, const Run& run) {
+void softmax_in_two_passes(const call& caller, const softmax_job<From, Real, Out>& job, const Run& run) {
   using held = top_t<typename From::value_type, Real>;
-  const scratch<held> tops(owner, job.shape.rows);
-  const scratch<Real> factors(owner, job.shape.rows);
+  const scratch<held> tops(caller, job.shape.rows);
+  const scratch<Real> factors(caller, job.shape.rows);
   using find = fold_job<From, softmax_fold<Real, held>, store_scale<Real, held>>;
   run(find{job.from, job.shape, false, {}, {tops.data(), factors.data()}});
 

@@ -5,11 +5,11 @@
 #include <string>
 #include <type_traits>
 
-#include "weft/detail/dispatch/copy_elements.hpp"
 #include "weft/core/errors.hpp"
+#include "weft/core/view.hpp"
+#include "weft/detail/dispatch/copy_elements.hpp"
 #include "weft/detail/dispatch/functor_memory.hpp"
 #include "weft/detail/runtime/region.hpp"
-#include "weft/core/view.hpp"
 
 namespace weft::detail {
 
@@ -23,7 +23,7 @@ struct clobber_search {
   bool element_for_element;  ///< An input that coincides with `written` is safe.
   bool found = false;
 
-  void operator()(const region& read, placement at) {
+  void memory(const region& read, placement at) {
     found = found || (may_meet(written, read) && !(element_for_element && at.in_place && coincide(written, read)));
   }
 
@@ -35,7 +35,10 @@ struct clobber_search {
 
 template <int Rank, class Access>
 void search_input(const view<Rank, Access>& in, clobber_search& search) {
-  in.access().walk(in.shape(), {}, search);
+  walk(in.access(), in.shape(), [&](const auto& x, [[maybe_unused]] extent shape, [[maybe_unused]] placement at) {
+    if constexpr (requires { x.memory(shape); }) search.memory(x.memory(shape), at);
+    if constexpr (requires { x.functor(); }) search.functor(x.functor());
+  });
 }
 
 template <class F>
@@ -52,7 +55,7 @@ bool clobbers(const Out& out, const In& in, reads pattern) {
     search_input(in, search);
     found = found || search.found;
   };
-  out.access().walk(out.shape(), {}, each_written);
+  for_each_region(out.access(), out.shape(), each_written);
   return found;
 }
 
@@ -61,9 +64,9 @@ template <class First, class Second>
 void require_separate_outputs(const char* name, const First& first, const Second& second) {
   auto each_of_first = [&](const region& a, placement /*at*/) {
     auto each_of_second = [&](const region& b, placement /*at*/) { require_separate(name, a, b); };
-    second.access().walk(second.shape(), {}, each_of_second);
+    for_each_region(second.access(), second.shape(), each_of_second);
   };
-  first.access().walk(first.shape(), {}, each_of_first);
+  for_each_region(first.access(), first.shape(), each_of_first);
 }
 
 /// Throws value_error unless an output of T holds every position in a line of `length` exactly.
@@ -86,41 +89,41 @@ enum class output_is { replaced, updated };
 /// Calls `write(accessor)` with the view `out`, or with a temporary that is then copied to it, so that the result is
 /// as if all `inputs`, which are views and functors, had read their memory first. Does nothing if `out` is empty.
 template <choice Choice, output_is Use = output_is::replaced, class Out, class Write, class... Inputs>
-void write_without_overlap(call& owner, const Out& out, reads pattern, const Write& write, const Inputs&... inputs) {
+void write_without_overlap(call& caller, const Out& out, reads pattern, const Write& write, const Inputs&... inputs) {
   using value = typename Out::value_type;
   if (out.size() == 0) return;
   auto require_distinct = [&](const region& written, placement /*at*/) {
-    require_distinct_elements(owner.name(), written);
+    require_distinct_elements(caller.name(), written);
   };
-  out.access().walk(out.shape(), {}, require_distinct);
+  for_each_region(out.access(), out.shape(), require_distinct);
 
   if constexpr (std::is_invocable_v<Write, typename Out::access_type>) {
     if (!(clobbers(out, inputs, pattern) || ...)) return write(out.access());
   }
   if constexpr (sizeof...(Inputs) > 0) {
-    const scratch<value> memory(owner, out.size());
+    const scratch<value> memory(caller, out.size());
     const strided<value> temporary{memory.data(), out.shape().cols, 1};
-    owner.took("through a temporary");
+    caller.took("through a temporary");
     if constexpr (Use == output_is::updated)
-      copy_elements<Choice>(owner, read_only(out.access()), temporary, out.shape());
+      copy_elements<Choice>(caller, read_only(out.access()), temporary, out.shape());
     write(temporary);
-    copy_elements<Choice>(owner, read_only(temporary), out.access(), out.shape());
+    copy_elements<Choice>(caller, read_only(temporary), out.access(), out.shape());
   }
 }
 
 /// write_without_overlap() for a job that writes strided T. An output of another type gets a converted copy.
 template <choice Choice, class T, class Out, class Write, class... Inputs>
-void write_as(call& owner, const Out& out, reads pattern, const Write& write, const Inputs&... inputs) {
+void write_as(call& caller, const Out& out, reads pattern, const Write& write, const Inputs&... inputs) {
   if constexpr (std::same_as<T, typename Out::value_type>) {
-    write_without_overlap<Choice>(owner, out, pattern, [&](const strided<T>& to) { write(to); }, inputs...);
+    write_without_overlap<Choice>(caller, out, pattern, [&](const strided<T>& to) { write(to); }, inputs...);
   } else {
     const auto write_and_convert = [&](const auto& to) {
-      const scratch<T> memory(owner, out.size());
+      const scratch<T> memory(caller, out.size());
       const strided<T> temporary{memory.data(), out.shape().cols, 1};
       write(temporary);
-      copy_elements<Choice>(owner, read_only(temporary), to, out.shape());
+      copy_elements<Choice>(caller, read_only(temporary), to, out.shape());
     };
-    write_without_overlap<Choice>(owner, out, pattern, write_and_convert);
+    write_without_overlap<Choice>(caller, out, pattern, write_and_convert);
   }
 }
 
@@ -137,15 +140,15 @@ inline namespace WEFT_PER_COMPILER {
 /// Runs the job `make(from)`, which computes in Wide. The library has the rarer jobs only for inputs that are Wide
 /// already, so a file that nvcc does not compile converts the input first.
 template <choice Choice, class Wide, class From, class Make>
-void run_at_width(call& owner, const From& from, extent shape, const Make& make) {
+void run_at_width(call& caller, const From& from, extent shape, const Make& make) {
   constexpr bool can_convert = is_strided<From> && common_number<typename From::value_type> && common_number<Wide>;
-  if constexpr ((on_gpu && WEFT_COMPILES_KERNELS) || !can_convert || requires { run_compiled(owner, make(from)); }) {
-    run<Choice>(owner, make(from));
+  if constexpr ((on_gpu && WEFT_COMPILES_KERNELS) || !can_convert || requires { run_compiled(caller, make(from)); }) {
+    run<Choice>(caller, make(from));
   } else {
-    const scratch<Wide> memory(owner, shape.size());
+    const scratch<Wide> memory(caller, shape.size());
     const strided<Wide> wide{memory.data(), shape.cols, 1};
-    copy_elements<Choice>(owner, from, wide, shape);
-    run<Choice>(owner, make(read_only(wide)));
+    copy_elements<Choice>(caller, from, wide, shape);
+    run<Choice>(caller, make(read_only(wide)));
   }
 }
 

@@ -5,9 +5,10 @@
 #include <initializer_list>
 #include <utility>
 
+#include "weft/core/policy.hpp"
 #include "weft/detail/device/extent.hpp"
 #include "weft/detail/runtime/faults.hpp"
-#include "weft/core/policy.hpp"
+#include "weft/detail/runtime/shape_checks.hpp"
 
 namespace weft::detail {
 
@@ -16,6 +17,9 @@ bool tracing();
 
 /// How many multiprocessors the current device has.
 int multiprocessors();
+
+/// Its compute capability, such as 90. The `cpu` back end has 0.
+int capability();
 
 /// Remembers the work on `stream`, for synchronize() and for memory that is given up.
 void note_queued_work(stream_t stream) noexcept;
@@ -139,21 +143,21 @@ class call {
 template <class T>
 class scratch {
  public:
-  scratch(const call& owner, index count)
-      : owner_(owner),
-        bytes_(static_cast<std::size_t>(require_possible(owner.name(), vector_extent(count), sizeof(T)).cols) *
+  scratch(const call& caller, index count)
+      : caller_(caller),
+        bytes_(static_cast<std::size_t>(require_possible(caller.name(), vector_extent(count), sizeof(T)).cols) *
                sizeof(T)),
-        data_(count > 0 ? static_cast<T*>(owner.resource().allocate(bytes_, owner.stream())) : nullptr) {}
+        data_(count > 0 ? static_cast<T*>(caller.resource().allocate(bytes_, caller.stream())) : nullptr) {}
   scratch(const scratch&) = delete;
   scratch& operator=(const scratch&) = delete;
   ~scratch() {
-    if (data_ != nullptr) owner_.resource().deallocate(data_, bytes_, owner_.stream());
+    if (data_ != nullptr) caller_.resource().deallocate(data_, bytes_, caller_.stream());
   }
 
   T* data() const { return data_; }
 
  private:
-  const call& owner_;
+  const call& caller_;
   std::size_t bytes_;
   T* data_;
 };

@@ -57,15 +57,15 @@ struct cpu_launch {
 };
 
 /// Rethrows the first exception of any thread, once its block has ended.
-void run_blocks(const call& owner, const cpu_launch& work);
+void run_blocks(const call& caller, const cpu_launch& work);
 
 template <class Grid, class Body>
-void launch(const call& owner, Grid grid, const Body& body) {
+void launch(const call& caller, Grid grid, const Body& body) {
   const auto run = [&](cpu_thread thread, index number, void* shared) {
     block_context<Grid, cpu_thread> block(thread, number, grid.cols);
     run_body(body, block, *static_cast<shared_t<Body>*>(shared));
   };
-  run_blocks(owner, {grid.rows * grid.cols, Grid::threads, sizeof(shared_t<Body>), run});
+  run_blocks(caller, {grid.rows * grid.cols, Grid::threads, sizeof(shared_t<Body>), run});
 }
 
 }  // namespace weft::detail

@@ -3,6 +3,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include "weft/detail/device/std.hpp"
+
 namespace weft::detail {
 
 /// Throws device_error, after clearing the error so that the next call can work.

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <exception>
 
+#include "weft/detail/device/std.hpp"
+
 namespace weft::detail {
 
 class first_exception {

@@ -98,7 +98,7 @@ int find_block_kernel(CUfunc_st** found) {
 }
 
 template <class Grid, class Body>
-void launch(const call& owner, Grid grid, const Body& body) {
+void launch(const call& caller, Grid grid, const Body& body) {
   constexpr int shared_bytes = std::is_empty_v<shared_t<Body>> ? 0 : static_cast<int>(sizeof(shared_t<Body>));
 #ifdef WEFT_FIT_EVERY_CARD  // Defined for Weft's own targets, and not for its users'.
   static_assert(shared_bytes <= 99 * 1024, "weft: many cards give a block only 99 KiB of shared memory");
@@ -108,7 +108,7 @@ void launch(const call& owner, Grid grid, const Body& body) {
   const index count = grid.rows * grid.cols;
   for (index first = 0; first < count; first += most_blocks) {
     void* arguments[] = {const_cast<Body*>(&body), &first, &grid.cols};
-    kernel.launch(owner, static_cast<unsigned>(min_of(count - first, most_blocks)), arguments);
+    kernel.launch(caller, static_cast<unsigned>(min_of(count - first, most_blocks)), arguments);
   }
 }
 

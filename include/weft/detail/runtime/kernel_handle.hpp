@@ -20,7 +20,7 @@ class kernel_handle {
   /// The kernel on the current card. Throws device_error if the card has too little shared memory for it.
   CUfunc_st* function(const char* call);
 
-  void launch(const call& owner, unsigned blocks, void** arguments);
+  void launch(const call& caller, unsigned blocks, void** arguments);
 
  private:
   finder find_;

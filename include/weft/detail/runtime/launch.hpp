@@ -3,6 +3,7 @@
 
 #include "weft/block/context.hpp"
 #include "weft/block/grid.hpp"
+#include "weft/detail/runtime/call.hpp"
 
 #if defined(WEFT_BACKEND_CPU)
 #include "weft/detail/runtime/cpu_executor.hpp"

@@ -1,4 +1,4 @@
-// Questions about strided memory: what it spans, whether two pieces meet, and whether one can be used.
+// Questions about strided memory: what it spans, whether two regions meet, and whether one can be used.
 #pragma once
 
 #include <cstddef>

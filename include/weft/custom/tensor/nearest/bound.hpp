@@ -1,8 +1,6 @@
 // How far a distance from the tensor cores can be from the direct one. docs/tensor-cores.md has the proof.
 #pragma once
 
-#include <cstdint>
-
 #include "weft/detail/device/words.hpp"
 
 namespace weft::detail::tensor {

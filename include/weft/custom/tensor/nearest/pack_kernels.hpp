@@ -1,10 +1,7 @@
 // Centres and scales queries and points, and rounds them to half for the shortlist.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-
-#include "weft/detail/runtime/launch.hpp"
+#include "weft/custom/tensor/nearest/bound.hpp"
 #include "weft/custom/tensor/nearest/shortlist.hpp"
 #include "weft/custom/tensor/pack_kernel.hpp"
 

@@ -4,15 +4,11 @@
 // kernel merges each query's lists.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-
-#include "weft/detail/runtime/launch.hpp"
 #include "weft/custom/tensor/nearest/shortlist.hpp"
 
 namespace weft::detail::tensor {
 
-inline constexpr int settle_threads = on_gpu ? 128 : 8;
+inline constexpr int rerank_threads = on_gpu ? 128 : 8;
 
 /// A distance and a point, as one number that orders them as the result must.
 struct neighbour_keys {
@@ -23,7 +19,7 @@ struct neighbour_keys {
     return std::uint64_t{is_nan(distance) ? nan : same_bits<std::uint32_t>(distance) + 1} << 32 | point;
   }
 
-  /// One less than either number for NaN is a NaN too.
+  /// Undoes key(). Both of its codes for NaN come out as the bits of a NaN, so neither needs a test.
   WEFT_DEVICE static float distance(std::uint64_t key) {
     return same_bits<float>((static_cast<std::uint32_t>(key >> 32) - 1) & 0x7fffffff);
   }
@@ -104,7 +100,7 @@ class mark_reader {
         bits_ = words_of(tile_ + word_ / words_in_tile)[word_ % words_in_tile];
       }
       const int col = marked_column(word_ % words_in_tile, take_highest(bits_));
-      const int point = point_in((tile_ + word_ / words_in_tile) * pair_tile + col, all_.tiles);
+      const int point = point_in((tile_ + word_ / words_in_tile) * cluster_tile + col, all_.tiles);
       if (point < all_.count) return point;
     }
   }
@@ -149,7 +145,7 @@ class mark_reader {
   std::uint64_t bits_ = 0;  ///< What is left of that word.
 };
 
-struct settling {
+struct reranking {
   /// A long shortlist is taken this many points at a time, which share the loads of the query. Threads with the same
   /// shortlist load the same points together, so a useless one costs only a few times what a tiled kernel would.
   static constexpr int batch = 6;

@@ -4,11 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "weft/detail/runtime/shortage.hpp"
-#include "weft/detail/device/orders.hpp"
 #include "weft/custom/tensor/nearest.hpp"
 #include "weft/custom/tensor/nearest/pack_kernels.hpp"
+#include "weft/custom/tensor/nearest/passes.hpp"
 #include "weft/custom/tensor/nearest/rerank_kernels.hpp"
+#include "weft/detail/device/orders.hpp"
+#include "weft/detail/dispatch/products/product_store.hpp"
+#include "weft/detail/runtime/launch.hpp"
+#include "weft/detail/runtime/shortage.hpp"
 
 namespace weft::detail::tensor {
 
@@ -46,41 +49,41 @@ struct search_plan {
     stretches = static_cast<int>(max_of<index>(1, min_of<index>(most_lists / queries(), min_of(point_tiles, 128))));
   }
 
-  constexpr index points() const { return index{point_tiles} * pair_tile; }
-  constexpr index queries() const { return index{query_tiles} * pair_tile; }
+  constexpr index points() const { return index{point_tiles} * cluster_tile; }
+  constexpr index queries() const { return index{query_tiles} * cluster_tile; }
   constexpr int groups() const { return point_tiles * groups_in_tile; }
 
  private:
   /// The tiles in each of the fewest even panels that hold `lines`.
   static constexpr int even_panels(index lines, index most_lines, index most_tiles) {
-    const index tiles = ceil_div(lines, pair_tile);
-    const index panels = ceil_div(tiles, max_of<index>(1, min_of(most_lines / pair_tile, most_tiles)));
+    const index tiles = ceil_div(lines, cluster_tile);
+    const index panels = ceil_div(tiles, max_of<index>(1, min_of(most_lines / cluster_tile, most_tiles)));
     return static_cast<int>(ceil_div(tiles, panels));
   }
 };
 
-/// `steps(owner, x)` queues a pass of the tensor-core loop, or a rank_job, on a card that runs `pairs` pairs of blocks.
+/// `steps(caller, x)` queues a pass of the tensor-core loop, or a rank_job, on a card that runs `clusters` clusters.
 template <class Steps>
 class neighbour_search {
  public:
-  neighbour_search(call& owner, const nearest_job& job, index budget, int pairs, const Steps& steps)
-      : owner_(owner), job_(job), plan_(job.shape, job.keep, budget), pairs_(pairs), steps_(steps) {}
+  neighbour_search(call& caller, const nearest_job& job, index budget, int clusters, const Steps& steps)
+      : caller_(caller), job_(job), plan_(job.shape, job.keep, budget), clusters_(clusters), steps_(steps) {}
 
   void run() const {
     const auto [m, n, k] = job_.shape;
-    launch(owner_, blocks<centring::threads>(ceil_div(k, centring::threads)),
+    launch(caller_, blocks<centring::threads>(ceil_div(k, centring::threads)),
            centring{job_.y, n, dimensions(), centre_.data(), largest_norm_.data()});
     for (index query = 0; query < m; query += plan_.queries()) {
       const centred_rows queries = panel(job_.x, query, min_of(plan_.queries(), m - query), packed_queries_);
       const neighbour_lists lists{keys_.data(), lengths_.data(), queries.count, plan_.stretches, keep()};
-      launch(owner_, blocks_for(queries.count), query_packing{queries, query_terms_.data()});
+      launch(caller_, blocks_for(queries.count), query_packing{queries, query_terms_.data()});
       for (index point = 0; point < n; point += plan_.points()) {
         const centred_rows points = panel(job_.y, point, min_of(plan_.points(), n - point), packed_points_);
         if (query == 0 || n > plan_.points()) pack_points(points);
         shortlist(queries.count);
-        settle(queries, points, point, lists);
+        rerank(queries, points, point, lists);
       }
-      launch(owner_, blocks_for(lists),
+      launch(caller_, blocks_for(lists),
              list_merging{lists, from_row(job_.values, query), from_row(job_.positions, query)});
     }
   }
@@ -97,8 +100,8 @@ class neighbour_search {
   static grid<1, pack_threads> blocks_for(index lines) {
     return blocks<pack_threads>(ceil_div(lines, centred_rows::in_block));
   }
-  static grid<1, settle_threads> blocks_for(const neighbour_lists& lists) {
-    return blocks<settle_threads>(ceil_div(lists.count(), settle_threads));
+  static grid<1, rerank_threads> blocks_for(const neighbour_lists& lists) {
+    return blocks<rerank_threads>(ceil_div(lists.count(), rerank_threads));
   }
 
   centred_rows panel(strided<const float> x, index first, index count, const scratch<std::uint32_t>& packed) const {
@@ -116,8 +119,9 @@ class neighbour_search {
 
   void pack_points(const centred_rows& points) const {
     float* const norms = point_terms_.data();
-    launch(owner_, blocks_for(plan_.points()), point_measuring{points, plan_.point_tiles, norms, largest_norm_.data()});
-    launch(owner_, blocks_for(plan_.points()),
+    launch(caller_, blocks_for(plan_.points()),
+           point_measuring{points, plan_.point_tiles, norms, largest_norm_.data()});
+    launch(caller_, blocks_for(plan_.points()),
            point_packing{points, plan_.point_tiles, norms, largest_norm_.data(), upper_terms(), lower_terms()});
   }
 
@@ -126,63 +130,64 @@ class neighbour_search {
       return scoring{{reinterpret_cast<const std::byte*>(packed_queries_.data()), queries, plan_.line_bytes},
                      {reinterpret_cast<const std::byte*>(packed_points_.data()), plan_.points(), plan_.line_bytes},
                      plan_.line_bytes,
-                     {static_cast<int>(ceil_div(queries, pair_tile)), plan_.point_tiles, pairs_},
+                     {static_cast<int>(ceil_div(queries, cluster_tile)), plan_.point_tiles, clusters_},
                      query_terms_.data(),
                      point_terms,
                      largest_norm_.data(),
                      plan_.queries()};
     };
-    steps_(owner_, bounding_pass{scores(upper_terms()), plan_.groups_in_tile, least_.data()});
+    steps_(caller_, bounding_pass{scores(upper_terms()), plan_.groups_in_tile, least_.data()});
     const strided<float> best{best_.data(), 1, plan_.queries()};
-    steps_(owner_, rank_job<strided<const float>, ascending>{{least_.data(), 1, plan_.queries()},
-                                                             best,
-                                                             {best_groups_.data(), 1, plan_.queries()},
-                                                             {queries, plan_.groups()},
-                                                             job_.keep,
-                                                             {{}, false}});
-    steps_(owner_, marking_pass{scores(lower_terms()), &best(0, job_.keep - 1), marks_.data()});
+    steps_(caller_, rank_job<strided<const float>, ascending>{{least_.data(), 1, plan_.queries()},
+                                                              best,
+                                                              {best_groups_.data(), 1, plan_.queries()},
+                                                              {queries, plan_.groups()},
+                                                              job_.keep,
+                                                              {{}, false}});
+    steps_(caller_, marking_pass{scores(lower_terms()), &best(0, job_.keep - 1), marks_.data()});
   }
 
-  void settle(const centred_rows& queries, const centred_rows& points, index first_point,
+  void rerank(const centred_rows& queries, const centred_rows& points, index first_point,
               const neighbour_lists& lists) const {
     const bool one_list = plan_.stretches == 1 && job_.shape.n <= plan_.points();
-    launch(owner_, blocks_for(lists),
-           settling{queries.rows,
-                    points.rows,
-                    dimensions(),
-                    queries.wide && points.wide ? dimensions() : 0,
-                    static_cast<unsigned>(first_point),
-                    !one_list || job_.values.data != nullptr,
-                    {marks_.data(), plan_.queries(), plan_.point_tiles, points.count},
-                    {job_.nan_first},
-                    lists});
+    launch(caller_, blocks_for(lists),
+           reranking{queries.rows,
+                     points.rows,
+                     dimensions(),
+                     queries.wide && points.wide ? dimensions() : 0,
+                     static_cast<unsigned>(first_point),
+                     !one_list || job_.values.data != nullptr,
+                     {marks_.data(), plan_.queries(), plan_.point_tiles, points.count},
+                     {job_.nan_first},
+                     lists});
   }
 
-  call& owner_;
+  call& caller_;
   nearest_job job_;
   search_plan plan_;
-  int pairs_;
+  int clusters_;
   Steps steps_;
-  scratch<float> centre_{owner_, job_.shape.k};
-  scratch<unsigned> largest_norm_{owner_, 1};
-  scratch<std::uint32_t> packed_queries_{owner_, plan_.queries() * plan_.line_bytes / 4};
-  scratch<std::uint32_t> packed_points_{owner_, plan_.points() * plan_.line_bytes / 4};
-  scratch<query_terms> query_terms_{owner_, plan_.queries()};
-  scratch<float> point_terms_{owner_, 3 * plan_.points()};
-  scratch<float> least_{owner_, plan_.queries() * plan_.groups()};
-  scratch<float> best_{owner_, plan_.queries() * job_.keep};
-  scratch<index> best_groups_{owner_, plan_.queries() * job_.keep};
-  scratch<std::uint64_t> marks_{owner_, plan_.queries() * plan_.point_tiles * words_in_tile};
-  scratch<std::uint64_t> keys_{owner_, plan_.queries() * plan_.stretches * job_.keep};
-  scratch<int> lengths_{owner_, plan_.queries() * plan_.stretches};
+  scratch<float> centre_{caller_, job_.shape.k};
+  scratch<unsigned> largest_norm_{caller_, 1};
+  scratch<std::uint32_t> packed_queries_{caller_, plan_.queries() * plan_.line_bytes / 4};
+  scratch<std::uint32_t> packed_points_{caller_, plan_.points() * plan_.line_bytes / 4};
+  scratch<query_terms> query_terms_{caller_, plan_.queries()};
+  scratch<float> point_terms_{caller_, 3 * plan_.points()};
+  scratch<float> least_{caller_, plan_.queries() * plan_.groups()};
+  scratch<float> best_{caller_, plan_.queries() * job_.keep};
+  scratch<index> best_groups_{caller_, plan_.queries() * job_.keep};
+  scratch<std::uint64_t> marks_{caller_, plan_.queries() * plan_.point_tiles * words_in_tile};
+  scratch<std::uint64_t> keys_{caller_, plan_.queries() * plan_.stretches * job_.keep};
+  scratch<int> lengths_{caller_, plan_.queries() * plan_.stretches};
 };
 
 /// Searches within `budget` bytes. If fewer are free it takes smaller panels, which give the same bits, as direct
 /// differences alone would not. Choosing the cutoffs takes scratch too, so the whole search is what is tried again.
 template <class Steps>
-void find_neighbours(call& owner, const nearest_job& job, index budget, int pairs, const Steps& steps) {
-  constexpr index one_tile = pair_tile * slice_bytes;  // No smaller budget gives smaller panels.
-  within_free_memory(budget, one_tile, [&](index bytes) { neighbour_search(owner, job, bytes, pairs, steps).run(); });
+void find_neighbours(call& caller, const nearest_job& job, index budget, int clusters, const Steps& steps) {
+  constexpr index one_tile = cluster_tile * slice_bytes;  // No smaller budget gives smaller panels.
+  within_free_memory(budget, one_tile,
+                     [&](index bytes) { neighbour_search(caller, job, bytes, clusters, steps).run(); });
 }
 
 }  // namespace weft::detail::tensor

@@ -1,19 +1,14 @@
-// The two passes of the tensor-core loop that shortlist neighbours, and how their tiles are shared out.
-//
-// A score is a distance less the query's norm. The first pass finds the least upper bound on the scores in each group
-// of points. If `keep` groups have one at or below some value, no point whose lower bound is above it can be among the
-// nearest `keep`. The second pass marks all the others.
+// How a shortlist lays out its points, groups and marks.
 #pragma once
 
-#include <cstdint>
-
-#include "weft/custom/tensor/nearest/bound.hpp"
-#include "weft/custom/tensor/work.hpp"
+#include "weft/custom/tensor/schedule.hpp"
 
 namespace weft::detail::tensor {
 
 /// The point in a packed line. Points are dealt to the tiles in turn, so that sorted ones spread over the groups.
-WEFT_HOST_DEVICE constexpr int point_in(int line, int tiles) { return line % pair_tile * tiles + line / pair_tile; }
+WEFT_HOST_DEVICE constexpr int point_in(int line, int tiles) {
+  return line % cluster_tile * tiles + line / cluster_tile;
+}
 
 inline constexpr int most_groups_in_tile = 16;
 
@@ -21,70 +16,12 @@ inline constexpr int most_groups_in_tile = 16;
 WEFT_HOST_DEVICE constexpr int group_of(int col, int groups_in_tile) { return col / 2 % groups_in_tile; }
 
 /// The marks of one query in one tile.
-inline constexpr int words_in_tile = pair_tile / 64;
+inline constexpr int words_in_tile = cluster_tile / 64;
 WEFT_HOST_DEVICE constexpr int marked_column(int word, int bit) { return bit / 2 * 8 + word * 2 + bit % 2; }
-
-/// Tiles in runs down a column, so that the points' terms can stay in registers. Runs side by side share their queries.
-class sweep {
- public:
-  struct column_run {
-    int col;
-    int first_row;
-    int end_row;
-  };
-
-  constexpr sweep(int row_tiles, int col_tiles, int pairs)
-      : row_tiles_(row_tiles),
-        col_tiles_(col_tiles),
-        length_(static_cast<int>(min_of<index>(8, 1 + index{row_tiles} * col_tiles / (16 * pairs)))) {}
-
-  WEFT_HOST_DEVICE constexpr unsigned tasks() const {
-    return static_cast<unsigned>((row_tiles_ + length_ - 1) / length_ * col_tiles_);
-  }
-
-  WEFT_HOST_DEVICE constexpr column_run at(unsigned number) const {
-    const int first = static_cast<int>(number) / col_tiles_ * length_;
-    return {static_cast<int>(number) % col_tiles_ * pair_tile, first * pair_tile,
-            min_of(first + length_, row_tiles_) * pair_tile};
-  }
-
- private:
-  int row_tiles_;
-  int col_tiles_;
-  int length_;
-};
 
 struct alignas(8) query_terms {
   float scale;
   float margin;  ///< Twice its share of the error.
 };
-
-/// What both passes read. A bound on a score is `fma(sum, factor(query), point_terms[line])`.
-struct scoring {
-  planes a;  ///< The queries.
-  planes b;  ///< The points, in whole tiles.
-  index k_bytes;
-  sweep tasks;
-  const query_terms* queries;
-  const float* point_terms;
-  const unsigned* largest_norm;  ///< The bits of the points' largest, which sets the scale of them all.
-  index pitch;                   ///< The number of queries, rounded up to whole tiles.
-
-  WEFT_HOST_DEVICE float factor_of_points() const { return -2 * scale_for(same_bits<float>(*largest_norm)); }
-};
-
-struct bounding_pass : scoring {
-  int groups_in_tile;
-  float* least;  ///< For each group, `pitch` queries.
-};
-
-struct marking_pass : scoring {
-  const float* cutoffs;  ///< For each query, the least upper bound of the group that ranks `keep`th.
-  std::uint64_t* marks;  ///< For each tile, the words of `pitch` queries.
-};
-
-/// Queues a pass. lib/hopper instantiates this for both.
-template <class Pass>
-void launch_shortlist_loop(const call& owner, const Pass& pass);
 
 }  // namespace weft::detail::tensor

@@ -1,8 +1,8 @@
 // Finding a product beneath a tree of transforms, and computing the tree's element from the product's.
 #pragma once
 
+#include "weft/detail/device/access/flattened.hpp"
 #include "weft/detail/device/access/oriented.hpp"
-#include "weft/views/product.hpp"
 
 namespace weft::detail {
 
@@ -26,35 +26,29 @@ struct leaves<mapped_access<F, Xs...>> {
 /// `x` with `change(leaf)` in place of each accessor beneath its transforms.
 template <class X, class Change>
 auto with_leaves(const X& x, const Change& change) {
-  return change(x);
-}
-
-template <class Change, class... Xs, class... Done>
-auto with_leaves(const access_list<Xs...>& xs, const Change& change, const Done&... done) {
-  if constexpr (sizeof...(Xs) == 0) {
-    return list_of(done...);
+  if constexpr (is_mapped<X>) {
+    return rebuilt(x, {}, [&](const auto& operand) { return with_leaves(operand.access, change); });
   } else {
-    return with_leaves(xs.rest, change, done..., with_leaves(xs.first, change));
+    return change(x);
   }
 }
 
-template <class F, class... Xs, class Change>
-auto with_leaves(const mapped_access<F, Xs...>& x, const Change& change) {
-  const auto mapping = [&]<class... Ys>(const access_list<Ys...>& ys) { return mapped_access<F, Ys...>{ys, x.f}; };
-  return mapping(with_leaves(x.xs, change));
+template <class X, class... Rest>
+const auto& first_with_product(const list<child<X>, Rest...>& children) {
+  if constexpr (holds_product<X>) {
+    return children.first.access;
+  } else {
+    return first_with_product(children.rest);
+  }
 }
 
 /// The first accessor beneath the transforms of `x` that holds a product.
 template <class X>
 const auto& product_leaf(const X& x) {
-  if constexpr (requires { x.xs; }) {
-    return product_leaf(x.xs);
-  } else if constexpr (!requires { x.rest; }) {
-    return x;  // NOLINT(bugprone-return-const-ref-from-parameter)
-  } else if constexpr (holds_product<decltype(x.first)>) {
-    return product_leaf(x.first);
+  if constexpr (is_mapped<X>) {
+    return product_leaf(first_with_product(x.children({})));
   } else {
-    return product_leaf(x.rest);
+    return x;  // NOLINT(bugprone-return-const-ref-from-parameter)
   }
 }
 
@@ -93,7 +87,7 @@ struct element_given {
   WEFT_DEVICE WEFT_INLINE typename X::value_type of(const X& x) const {
     if constexpr (!holds_product<X>) {
       return x(row, col);
-    } else if constexpr (requires { x.xs; }) {
+    } else if constexpr (is_mapped<X>) {
       return apply<typename X::value_type>(x.f, x.xs);
     } else {
       return known;
@@ -101,7 +95,7 @@ struct element_given {
   }
 
   template <class Result, class F, class... Xs, class... Values>
-  WEFT_DEVICE WEFT_INLINE Result apply(const F& f, const access_list<Xs...>& xs, const Values&... values) const {
+  WEFT_DEVICE WEFT_INLINE Result apply(const F& f, const list<Xs...>& xs, const Values&... values) const {
     if constexpr (sizeof...(Xs) == 0) {
       return f(values...);
     } else {

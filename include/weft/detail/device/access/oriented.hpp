@@ -1,9 +1,9 @@
 // A transpose that is decided at run time. Its type is the same either way, so one kernel serves rows and columns.
 #pragma once
 
-#include <utility>
-
-#include "weft/views/transform.hpp"
+#include "weft/detail/device/access/constant.hpp"
+#include "weft/detail/device/access/mapped.hpp"
+#include "weft/detail/device/access/transposed.hpp"
 
 namespace weft::detail {
 
@@ -19,11 +19,20 @@ struct oriented_access {
     return x(flipped ? col : row, flipped ? row : col);
   }
 
-  template <class Visit>
-  void walk(extent shape, placement where, Visit& visit) const {
-    x.walk(flipped ? shape.transposed() : shape, flipped ? where.transposed() : where, visit);
+  child_list<X> children(extent shape) const {
+    return {{x, flipped ? shape.transposed() : shape, flipped ? placement::transposed() : placement{}}, {}};
+  }
+
+  template <class Y>
+  oriented_access<Y> with_children(const Y& y) const {
+    return {y, flipped};
   }
 };
+
+template <class X>
+inline constexpr bool is_oriented = false;
+template <class X>
+inline constexpr bool is_oriented<oriented_access<X>> = true;
 
 /// `x`, or its transpose if `flip`. The flip is passed down to the memory, so strided operands stay strided.
 template <class X>
@@ -51,17 +60,9 @@ auto oriented(const transposed_access<X>& x, bool flip) {
   return oriented(x.x, !flip);
 }
 
-inline access_list<> oriented(const access_list<>& none, bool /*flip*/) { return none; }
-
-template <class X, class... Rest>
-auto oriented(const access_list<X, Rest...>& xs, bool flip) {
-  using list = access_list<decltype(oriented(xs.first, flip)), decltype(oriented(std::declval<Rest>(), flip))...>;
-  return list{oriented(xs.first, flip), oriented(xs.rest, flip)};
-}
-
 template <class F, class... Xs>
 auto oriented(const mapped_access<F, Xs...>& x, bool flip) {
-  return mapped_access<F, decltype(oriented(std::declval<Xs>(), flip))...>{oriented(x.xs, flip), x.f};
+  return rebuilt(x, {}, [&](const auto& operand) { return oriented(operand.access, flip); });
 }
 
 template <class X>

@@ -1,7 +1,7 @@
 // The accessor behind the views that move elements about without changing them.
 #pragma once
 
-#include "weft/core/view.hpp"
+#include "weft/detail/device/access/strided.hpp"
 
 namespace weft::detail {
 
@@ -33,9 +33,13 @@ struct remapped_access {
     return x(at.row, at.col);
   }
 
-  template <class Visit>
-  void walk(extent /*shape*/, placement where, Visit& visit) const {
-    x.walk(inner, map.across.row != 0 ? where.transposed() : where.moved(), visit);
+  child_list<X> children(extent /*shape*/) const {
+    return {{x, inner, map.across.row != 0 ? placement::transposed() : placement::moved()}, {}};
+  }
+
+  template <class Y>
+  remapped_access<Y> with_children(const Y& y) const {
+    return {y, inner, map};
   }
 };
 
@@ -48,13 +52,6 @@ auto remapped(const X& x, extent inner, extent shape, affine_map map) {
   } else {
     return remapped_access<X>{x, inner, map};
   }
-}
-
-/// The view of `from` through `map`, with the given shape.
-template <int Rank, class View>
-auto remap(const View& from, extent shape, affine_map map) {
-  auto access = remapped(from.access(), from.shape(), shape, map);
-  return view<Rank, decltype(access)>(access, shape, from.owner());
 }
 
 }  // namespace weft::detail

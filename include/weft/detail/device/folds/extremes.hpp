@@ -1,9 +1,6 @@
 // The fold behind min, max, argmin and argmax. detail/device/folds/fold.hpp says what a fold is.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-
 #include "weft/detail/device/folds/fold.hpp"
 
 namespace weft::detail {

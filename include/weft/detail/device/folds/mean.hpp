@@ -1,10 +1,6 @@
-// What the statistics share, and the fold behind mean, which overflows only if its result does. detail/device/folds/fold.hpp
-// says what a fold is.
+// What the statistics share, and the fold behind mean, which overflows only if its result does.
+// detail/device/folds/fold.hpp says what a fold is.
 #pragma once
-
-#include <cmath>
-#include <cstdint>
-#include <type_traits>
 
 #include "weft/detail/device/folds/fold.hpp"
 

@@ -1,13 +1,10 @@
-// The pieces of a scan that every path shares: the type that it carries, and the scan of one thread's run.
+// What every path of a scan shares: the type that it carries, and the scan of one thread's run.
 //
 // A running sum of floating values must rise only at positive elements and fall only at negative ones, because people
 // sample from it. Wider sums alone do not promise that, since two threads group the same elements differently. So a
 // line is cut into nested stretches, neighbouring stretches are given the same value for the place where they meet, and
 // the sums inside a stretch are held on the right side of its end.
 #pragma once
-
-#include <concepts>
-#include <type_traits>
 
 #include "weft/detail/device/folds/fold.hpp"
 

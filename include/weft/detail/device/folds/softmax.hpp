@@ -1,9 +1,7 @@
 // Softmax in two passes, as every path shares it: a fold that finds each line's scale, and an accessor that applies it.
 #pragma once
 
-#include <cmath>
-
-#include "weft/detail/device/folds/fold.hpp"
+#include "weft/detail/device/numbers.hpp"
 
 namespace weft::detail {
 

@@ -2,11 +2,7 @@
 // origin near it in the line, so a large mean cancels exactly and before anything is rounded.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-#include <type_traits>
-
-#include "weft/detail/device/folds/mean.hpp"
+#include "weft/detail/device/folds/fold.hpp"
 
 namespace weft::detail {
 

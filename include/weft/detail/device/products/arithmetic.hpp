@@ -13,13 +13,8 @@
 // every operand passes its `watch`.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
-
 #include "weft/core/functors.hpp"
-#include "weft/core/semirings.hpp"
+#include "weft/detail/device/twins.hpp"
 
 namespace weft::detail {
 
@@ -133,7 +128,7 @@ struct headroom_arithmetic {
 
   WEFT_DEVICE WEFT_INLINE static T admit(T x) { return Least ? min_of(x, T{far}) : max_of(x, T{far}); }
   WEFT_DEVICE static T zero() { return far; }
-  WEFT_DEVICE static T settle(T s) { return (Least ? s > 2 * reach : s < -2 * reach) ? no_path : s; }
+  WEFT_DEVICE static T restore(T s) { return (Least ? s > 2 * reach : s < -2 * reach) ? no_path : s; }
 
   WEFT_DEVICE WEFT_INLINE static T step(T s, T a, T b) {
 #ifdef __CUDA_ARCH__

@@ -1,10 +1,7 @@
-// The conversions at the two ends of a chain of products, under which "no path" stays so.
+// The elementwise steps of closure and matrix_power, under which "no path" stays so.
 #pragma once
 
-#include <cstdint>
-
-#include "weft/detail/dispatch/compiled.hpp"
-#include "weft/detail/device/products/path_semirings.hpp"
+#include "weft/detail/device/products/arithmetic.hpp"
 
 namespace weft::detail {
 
@@ -40,19 +37,28 @@ struct to_stated_zero {
   WEFT_DEVICE To operator()(decltype(Zero::value) x) const { return zero.template leave<To>(x); }
 };
 
-template <class From, class To>
-using compiled_path_copy = copy_job<mapped_access<keep_infinities<To>, strided<const From>>, strided<To>>;
+/// 1 for a path, and `none` for none.
+template <class T>
+struct as_unit_path {
+  T none;
 
-// These let a plain C++ file give closure and matrix_power an output of another type.
-// clang-format off
-#define WEFT_PATH_COPIES_OF(X, T, U) \
-  X(compiled_path_copy<T, U>) X(compiled_path_copy<T, float>) X(compiled_path_copy<T, double>)
-#define WEFT_COMPILED_PATH_COPIES(X) \
-  WEFT_PATH_COPIES_OF(X, std::int32_t, std::int64_t) WEFT_PATH_COPIES_OF(X, std::int64_t, std::int32_t)
-// clang-format on
+  WEFT_DEVICE T operator()(T x) const { return x == none ? none : T{1}; }
+};
 
-#define WEFT_DECLARE(...) void run_compiled(call& owner, const __VA_ARGS__& job);
-WEFT_COMPILED_PATH_COPIES(WEFT_DECLARE)
-#undef WEFT_DECLARE
+/// 1 where two values differ.
+template <class T>
+struct differs {
+  WEFT_DEVICE T operator()(T x, T y) const { return x != y; }
+};
+
+/// A weight, moved by `margin` times its size.
+struct moved_by {
+  double margin;
+
+  WEFT_DEVICE double operator()(double weight) const {
+    const double moved = weight + margin * std::abs(weight);
+    return std::abs(moved) <= largest<double> ? moved : weight;
+  }
+};
 
 }  // namespace weft::detail

@@ -4,10 +4,9 @@
 // translated as they come in, min_plus does the work, and the results are translated back.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
+#include "weft/core/semirings.hpp"
 #include "weft/detail/device/products/arithmetic.hpp"
+#include "weft/detail/device/twins.hpp"
 
 namespace weft::detail {
 

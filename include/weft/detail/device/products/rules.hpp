@@ -1,11 +1,7 @@
 // Which type a product has, and which arithmetic computes it, for a semiring and three element types.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <type_traits>
-
-#include "weft/detail/device/products/arithmetic.hpp"
+#include "weft/detail/device/functor_result.hpp"
 #include "weft/detail/device/products/path_semirings.hpp"
 
 namespace weft::detail {
@@ -138,17 +134,5 @@ struct product_rules<semiring<Add, Multiply, Zero, One>, A, B> {
                                                                    stated_zero_of<typename named::sum, element>(ring)};
   }
 };
-
-/// Throws value_error if the results of `ring` cannot be stored as Out.
-template <class Out, class Ring>
-void require_suitable(const char* call, const Ring& ring) {
-  if constexpr (std::same_as<Ring, modular>) {
-    static_assert(std::integral<Out>, "weft: modular needs an integer output");
-    if (ring.modulus() - 1 > static_cast<std::uint64_t>(largest<Out>)) {
-      throw value_error(std::string(call) + ": residues modulo " + std::to_string(ring.modulus()) +
-                        " do not fit the output, whose largest value is " + std::to_string(+largest<Out>));
-    }
-  }
-}
 
 }  // namespace weft::detail

@@ -1,34 +1,10 @@
-// The parts of a product that every path shares: its shape, the terms of a sum, and storing a finished sum.
+// What every path of a product shares: the terms of a sum, and storing a finished sum.
 #pragma once
 
-#include <type_traits>
-
 #include "weft/detail/device/jobs.hpp"
-#include "weft/core/operand.hpp"
 #include "weft/detail/device/products/rules.hpp"
 
 namespace weft::detail {
-
-/// What stands in a semiring's place. Functors match too, so that passing one gets a message that says what to do.
-template <class Ring>
-concept ring_argument = std::is_class_v<Ring> && !operand<Ring> && !policy<Ring>;
-
-/// The shape of the product of `a` and `b`. Throws shape_error if there is none.
-inline extent product_extent(const char* name, extent a, extent b) {
-  require_shapes(a.cols == (b.rank == 1 ? b.cols : b.rows), name, {"a", a}, {"b", b},
-                 b.rank == 1 ? "a's columns must equal b's length" : "a's columns must equal b's rows");
-  return b.rank == 1 ? vector_extent(a.rows) : extent{a.rows, b.cols};
-}
-
-/// A vector as one column, and a matrix as it is.
-template <int Rank, class X>
-auto as_columns(const X& x) {
-  if constexpr (Rank == 1) {
-    return transposed(x);
-  } else {
-    return x;
-  }
-}
 
 template <class A, class B, class C, class Ring>
 auto arithmetic_of(const product_job<A, B, C, Ring>& job) {

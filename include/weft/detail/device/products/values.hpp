@@ -1,9 +1,6 @@
 // The one value that an element of a product view has: its type, its arithmetic, and which outputs a job may fill.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "weft/detail/device/products/rules.hpp"
 
 namespace weft::detail {
@@ -105,18 +102,5 @@ constexpr bool converts_in_job() {
     return is_unrounded && (has_infinite_integers || std::same_as<math, arithmetic_t<Ring, A, B, Out>>);
   }
 }
-
-/// convert_extremes() as a functor, whose type serves each semiring.
-template <class To>
-struct extremes_converter {
-  bool keeps_top;
-  bool keeps_bottom;
-
-  template <class From>
-  WEFT_DEVICE To operator()(const From& x) const {
-    if (!keeps_bottom) return convert_extremes<To, true, false>(x);
-    return keeps_top ? convert_extremes<To, true, true>(x) : convert_extremes<To, false, true>(x);
-  }
-};
 
 }  // namespace weft::detail

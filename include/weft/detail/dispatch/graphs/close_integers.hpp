@@ -17,52 +17,38 @@ void close_wider(const Chain& chain, const matrix_part<T>& x) {
   using out = typename Chain::output_type;
   using wide = std::conditional_t<(sizeof(T) < 8), std::int64_t, sum_t<T>>;
   using wide_algebra = matrix_algebra<Chain::algebra_type::chosen, wide, ring>;
-  call& owner = chain.algebra.owner;
-  const scratch_matrix<wide> weights(owner, x.shape);
+  call& caller = chain.algebra.caller;
+  const scratch_matrix<wide> weights(caller, x.shape);
   chain.algebra.convert(read_only(x.at), weights.at, x.shape);
   if constexpr (sizeof(T) < 8) {
-    require_no_improving_cycle(floyd_warshall<wide_algebra>::run(wide_algebra{owner, {}}, weights));
+    require_no_improving_cycle(floyd_warshall<wide_algebra>::run(wide_algebra{caller, {}}, weights));
     store_distances(chain, weights);
   } else {
     constexpr bool as_unsigned = std::is_unsigned_v<out> && prefers_least<ring>;
     using result =
         std::conditional_t<floating<out>, double, std::conditional_t<as_unsigned, std::uint64_t, std::int64_t>>;
-    const scratch_matrix<result> distances(owner, x.shape);
-    const exact_verdict verdict = close_exactly<wide, result>(owner, weights, distances, prefers_least<ring>);
+    const scratch_matrix<result> distances(caller, x.shape);
+    const exact_verdict verdict = close_exactly<wide, result>(caller, weights, distances, prefers_least<ring>);
     require_no_improving_cycle(verdict.improving);
     require_distances_fit<out, result>(verdict.fits);
     store_distances(chain, distances);
   }
 }
 
-/// 1 for a path, and `none` for none.
-template <class T>
-struct as_unit_path {
-  T none;
-
-  WEFT_DEVICE T operator()(T x) const { return x == none ? none : T{1}; }
-};
-
-/// 1 where two values differ.
-template <class T>
-struct differs {
-  WEFT_DEVICE T operator()(T x, T y) const { return x != y; }
-};
-
 /// Whether `x`, a closure under extreme_times, has a product that saturated.
 template <class Algebra, class T>
 bool has_saturated(const Algebra& algebra, const matrix_part<T>& x) {
   if constexpr (!prefers_least<typename Algebra::ring_type>) {
-    return survey_of<Algebra::chosen>(algebra.owner, read_only(x.at), x.shape).greatest == largest<T>;
+    return survey_of<Algebra::chosen>(algebra.caller, read_only(x.at), x.shape).greatest == largest<T>;
   } else {
     // Such a product reads as no path, between two nodes that two shorter paths do join.
-    const scratch_matrix<T> paths(algebra.owner, x.shape);
-    const scratch_matrix<T> joined(algebra.owner, x.shape);
+    const scratch_matrix<T> paths(algebra.caller, x.shape);
+    const scratch_matrix<T> joined(algebra.caller, x.shape);
     algebra.transform(read_only(x.at), paths.at, x.shape, as_unit_path<T>{algebra.constants.zero});
     algebra.multiply(paths, paths, joined);
     const mapped_access<differs<T>, strided<const T>, strided<const T>> lost{
         list_of(read_only(paths.at), read_only(joined.at)), {}};
-    return survey_of<Algebra::chosen>(algebra.owner, lost, x.shape).greatest != 0;
+    return survey_of<Algebra::chosen>(algebra.caller, lost, x.shape).greatest != 0;
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "weft/detail/dispatch/graphs/distance_range.hpp"
 #include "weft/detail/dispatch/graphs/dominant_edges.hpp"
@@ -15,20 +16,10 @@ namespace weft::detail {
 /// have so few digits that two paths sum exactly.
 template <class T>
 bool sums_safely(const survey<T>& weights, index nodes) {
-  const long double longest = 2 * weights.magnitude() * static_cast<long double>(nodes);
+  const long double longest = 2 * magnitude_of(weights) * static_cast<long double>(nodes);
   return !weights.has_both_signs() ||
          longest <= std::ldexp(static_cast<long double>(weights.grain), std::numeric_limits<T>::digits);
 }
-
-/// A weight, moved by `margin` times its size.
-struct moved_by {
-  double margin;
-
-  WEFT_DEVICE double operator()(double weight) const {
-    const double moved = weight + margin * std::abs(weight);
-    return std::abs(moved) <= largest<double> ? moved : weight;
-  }
-};
 
 /// `ring` with no functor that is fixed to a type, as std::multiplies<float> is.
 template <class Ring>
@@ -50,8 +41,8 @@ std::optional<index> close_cautiously(const matrix_algebra<Choice, T, Ring>& alg
   const double margin = static_cast<double>(roundings) * std::numeric_limits<double>::epsilon();
 
   using wide_algebra = matrix_algebra<Choice, double, decltype(at_any_width(algebra.ring))>;
-  const wide_algebra wide{algebra.owner, at_any_width(algebra.ring)};
-  const scratch_matrix<double> worse(wide.owner, x.shape);
+  const wide_algebra wide{algebra.caller, at_any_width(algebra.ring)};
+  const scratch_matrix<double> worse(wide.caller, x.shape);
   wide.transform(read_only(x.at), worse.at, x.shape, moved_by{prefers_least<Ring> ? margin : -margin});
   const auto improving = floyd_warshall<wide_algebra>::run(wide, worse);
   wide.convert(read_only(worse.at), x.at, x.shape);
@@ -68,7 +59,7 @@ void confirm_or_redo(const Algebra& algebra, const matrix_part<T>& x, const surv
     // An improving cycle is gone round up to `widest_squared` times before it is noted, and must be finite then.
     if (!sums_safely(first.weights, x.shape.rows) || !stayed_in_range(algebra, x, first.weights, 2 * widest_squared)) {
       reload();
-      const exact_verdict exact = close_exactly<T, T>(algebra.owner, x, x, prefers_least<ring>);
+      const exact_verdict exact = close_exactly<T, T>(algebra.caller, x, x, prefers_least<ring>);
       require_no_improving_cycle(exact.improving);
       return require_distances_fit<Out, T>(exact.fits);
     }
@@ -105,12 +96,12 @@ void close_reals(const Chain& chain, const matrix_part<T>& x) {
   if (!first.weights.has_nan && !first.weights.has(special.unbeatable)) {
     confirm_or_redo<out>(algebra, x, first, [&] { chain.load(x); });
   } else {
-    const scratch_matrix<T> weights(algebra.owner, x.shape);
+    const scratch_matrix<T> weights(algebra.caller, x.shape);
     chain.load(weights);
-    const auto load_the_rest = [&] { copy_ordinary_edges<T>(algebra.owner, weights, x, special); };
+    const auto load_the_rest = [&] { copy_ordinary_edges<T>(algebra.caller, weights, x, special); };
     load_the_rest();
     confirm_or_redo<out>(algebra, x, closer::survey_and_run(algebra, x), load_the_rest);
-    require_no_improving_cycle(apply_dominant_edges<T>(algebra.owner, weights, x, special));
+    require_no_improving_cycle(apply_dominant_edges<T>(algebra.caller, weights, x, special));
   }
   store_distances(chain, x);
 }

@@ -15,12 +15,12 @@ template <class Algebra, class T>
 bool stayed_in_range(const Algebra& algebra, const matrix_part<T>& x, const survey<T>& weights, index room = 1) {
   using ring = typename Algebra::ring_type;
   const auto limit = static_cast<long double>(largest<T>) / static_cast<long double>(room);
-  if (weights.magnitude() * static_cast<long double>(x.shape.rows) < limit) return true;
+  if (magnitude_of(weights) * static_cast<long double>(x.shape.rows) < limit) return true;
   if ((prefers_least<ring> ? weights.least : weights.greatest) != T{0}) return false;
   // No edge improves a path, so overflow can only have turned a distance into "no path". The first such pair along a
   // best path is one edge beyond a distance that fits.
-  const auto found = survey_of<Algebra::chosen>(algebra.owner, read_only(x.at), x.shape, finite_range_in<T, ring>());
-  return !(found.has_top || found.has_bottom) || found.magnitude() + weights.magnitude() < limit;
+  const auto found = survey_of<Algebra::chosen>(algebra.caller, read_only(x.at), x.shape, finite_range_in<T, ring>());
+  return !(found.has_top || found.has_bottom) || magnitude_of(found) + magnitude_of(weights) < limit;
 }
 
 /// Throws value_error unless `fits`. T is the type that the distances are computed in.
@@ -63,7 +63,7 @@ void store_distances(const Chain& chain, const matrix_part<T>& x) {
     if constexpr (Chain::translates) has_finite_zero = chain.zero.means_no_path() && !chain.zero.is_infinite();
     if (has_finite_zero || !std::same_as<T, out>) {
       const auto found =
-          survey_of<algebra::chosen>(chain.algebra.owner, read_only(x.at), x.shape, finite_range_in<T, ring>());
+          survey_of<algebra::chosen>(chain.algebra.caller, read_only(x.at), x.shape, finite_range_in<T, ring>());
       if constexpr (Chain::translates) {
         if (has_finite_zero &&
             chain.zero.template as<T>().absorbs(prefers_least<ring> ? found.greatest : found.least)) {

@@ -17,13 +17,13 @@ struct special_weights {
 
 /// Copies `weights` to `x`, with no edge in place of each dominant one.
 template <class T>
-void copy_ordinary_edges(call& owner, const matrix_part<T>& weights, const matrix_part<T>& x,
+void copy_ordinary_edges(call& caller, const matrix_part<T>& weights, const matrix_part<T>& x,
                          special_weights<T> special);
 
 /// Gives each pair of nodes in `x` the weight of any dominant edge that a walk between them can take, and of two the
 /// NaN. Waits. If an unbeatable edge is on a cycle, returns a node of that cycle instead.
 template <class T>
-std::optional<index> apply_dominant_edges(call& owner, const matrix_part<T>& weights, const matrix_part<T>& x,
+std::optional<index> apply_dominant_edges(call& caller, const matrix_part<T>& weights, const matrix_part<T>& x,
                                           special_weights<T> special);
 
 }  // namespace weft::detail

@@ -16,6 +16,6 @@ struct exact_verdict {
 /// matrix. Each distance is rounded once. Every weight must be finite or "no edge". Waits.
 /// The library has this from float and double to themselves, and from 64-bit integers to those and to double.
 template <class T, class Result>
-exact_verdict close_exactly(call& owner, const matrix_part<T>& weights, const matrix_part<Result>& result, bool least);
+exact_verdict close_exactly(call& caller, const matrix_part<T>& weights, const matrix_part<Result>& result, bool least);
 
 }  // namespace weft::detail

@@ -43,7 +43,7 @@ class floyd_warshall {
   static surveyed_verdict<value> survey_and_run(const Algebra& algebra, const part& x) {
     surveyed_verdict<value> verdict;
     const floyd_warshall work(algebra, x.shape.rows, sizeof verdict.weights / sizeof(value));
-    queue_survey<Algebra::chosen>(algebra.owner, read_only(x.at), x.shape,
+    queue_survey<Algebra::chosen>(algebra.caller, read_only(x.at), x.shape,
                                   finite_range_in<value, typename Algebra::ring_type>(),
                                   reinterpret_cast<survey<value>*>(work.findings_.data()));
     verdict.improving = work.close_and_fetch(x, &verdict.weights, sizeof verdict.weights);
@@ -54,11 +54,11 @@ class floyd_warshall {
   /// `header` is how many values of `findings_` come before the round trips.
   floyd_warshall(const Algebra& algebra, index nodes, index header)
       : algebra_(algebra),
-        identity_(algebra.owner, {min_of(nodes, widest_squared), min_of(nodes, widest_squared)}),
-        spare_(algebra.owner, identity_.shape),
-        findings_(algebra.owner, header + (notes_of_blocks + 1) * nodes),
+        identity_(algebra.caller, {min_of(nodes, widest_squared), min_of(nodes, widest_squared)}),
+        spare_(algebra.caller, identity_.shape),
+        findings_(algebra.caller, header + (notes_of_blocks + 1) * nodes),
         round_trips_{{findings_.data() + header, nodes, 1}, {notes_of_blocks + 1, nodes}} {
-    algebra.owner.took("blocked Floyd-Warshall");
+    algebra.caller.took("blocked Floyd-Warshall");
     algebra.set_to_identity(identity_);
     if constexpr (notes_of_blocks > 1) algebra.fill(round_trips_, algebra.constants.one);
   }
@@ -69,7 +69,7 @@ class floyd_warshall {
     const index first = round_trips_.at.data - findings_.data();
     const index count = first + round_trips_.shape.size();
     const host_buffer<value> found(count);
-    algebra_.owner.fetch(found.begin(), findings_.data(), static_cast<std::size_t>(count) * sizeof(value));
+    algebra_.caller.fetch(found.begin(), findings_.data(), static_cast<std::size_t>(count) * sizeof(value));
     if (header != nullptr) std::memcpy(header, found.begin(), header_bytes);
     for (index n = first; n < count; ++n) {
       const value& trip = found.begin()[n];
@@ -90,8 +90,8 @@ class floyd_warshall {
     const part far = x.part(p, p, q, q);
 
     close(near, first_node);
-    const scratch_matrix<value> near_then_out(algebra_.owner, out.shape);
-    const scratch_matrix<value> back_then_near(algebra_.owner, back.shape);
+    const scratch_matrix<value> near_then_out(algebra_.caller, out.shape);
+    const scratch_matrix<value> back_then_near(algebra_.caller, back.shape);
     algebra_.multiply(near, out, near_then_out);
     algebra_.multiply(back, near, back_then_near);
     algebra_.multiply_add(back, near_then_out, far);
@@ -109,7 +109,7 @@ class floyd_warshall {
     part next = spare_.part(0, 0, n, n);
     if constexpr (may_count) {
       // A user's addition may count, so each walk is added once: 1 + x + x^2 + ... = (1 + x)(1 + x^2)(1 + x^4)...
-      const scratch_matrix<value> memory(algebra_.owner, x.shape);
+      const scratch_matrix<value> memory(algebra_.caller, x.shape);
       part power = memory;
       algebra_.copy(x, power);
       algebra_.copy(identity, x);

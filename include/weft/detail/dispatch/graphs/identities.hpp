@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "weft/core/numbers.hpp"
-#include "weft/detail/device/products/path_semirings.hpp"
 #include "weft/core/semirings.hpp"
+#include "weft/detail/device/products/path_semirings.hpp"
 
 namespace weft::detail {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <type_traits>
 
-#include "weft/detail/device/products/path_conversions.hpp"
 #include "weft/algorithms/matmul.hpp"
+#include "weft/detail/device/products/path_conversions.hpp"
 #include "weft/detail/dispatch/graphs/identities.hpp"
 
 namespace weft::detail {
@@ -44,7 +44,7 @@ struct matrix_part {
 template <class T>
 class scratch_matrix : public matrix_part<T> {
  public:
-  scratch_matrix(const call& owner, extent size) : memory_(owner, size.size()) {
+  scratch_matrix(const call& caller, extent size) : memory_(caller, size.size()) {
     this->at = {memory_.data(), size.cols, 1};
     this->shape = size;
   }
@@ -63,20 +63,20 @@ struct matrix_algebra {
   using part = matrix_part<T>;
   static constexpr choice chosen = Choice;
 
-  call& owner;
+  call& caller;
   Ring ring;
   identities<T> constants = identities_of<T>(ring);
 
   /// `c` must overlap neither `a` nor `b`.
   void multiply(const part& a, const part& b, const part& c, output_is use = output_is::replaced) const {
     const product_shape shape{c.shape.rows, c.shape.cols, a.shape.cols};
-    run<Choice>(owner, compiled_product<T, T, Ring>{read_only(a.at), read_only(b.at), c.at, shape,
-                                                    use == output_is::updated, ring});
+    run<Choice>(caller, compiled_product<T, T, Ring>{read_only(a.at), read_only(b.at), c.at, shape,
+                                                     use == output_is::updated, ring});
   }
   void multiply_add(const part& a, const part& b, const part& c) const { multiply(a, b, c, output_is::updated); }
 
   void fill(const part& x, const T& value) const {
-    copy_elements<Choice>(owner, constant_access<T>{value}, x.at, x.shape);
+    copy_elements<Choice>(caller, constant_access<T>{value}, x.at, x.shape);
   }
 
   void set_to_identity(const part& x) const {
@@ -94,13 +94,13 @@ struct matrix_algebra {
     if constexpr (has_infinities<Ring> && std::integral<source> && !std::same_as<source, target>) {
       transform(from, to, shape, keep_infinities<target>{has_infinite_top<Ring>, has_infinite_bottom<Ring>});
     } else {
-      copy_elements<Choice>(owner, from, to, shape);
+      copy_elements<Choice>(caller, from, to, shape);
     }
   }
 
   template <class From, class To, class F>
   void transform(const From& from, const To& to, extent shape, const F& f) const {
-    copy_elements<Choice>(owner, mapped_access<F, From>{list_of(from), f}, to, shape);
+    copy_elements<Choice>(caller, mapped_access<F, From>{list_of(from), f}, to, shape);
   }
 };
 
@@ -140,7 +140,7 @@ struct product_chain {
 
 /// The chain that holds its matrices as T.
 template <choice Choice, class T, class From, class To, class Ring>
-auto chain_of(call& owner, const From& input, const To& output, const Ring& ring) {
+auto chain_of(call& caller, const From& input, const To& output, const Ring& ring) {
   using element = typename From::value_type;
   // max_plus has no value for "no path" among unsigned integers.
   constexpr bool lacks_zero = std::is_unsigned_v<T> && best_path_by<Ring, plus> && !prefers_least<Ring>;
@@ -148,9 +148,9 @@ auto chain_of(call& owner, const From& input, const To& output, const Ring& ring
     using algebra = matrix_algebra<Choice, T, named_ring_t<Ring>>;
     const identities<T> constants{identities_of<T>(named_ring_t<Ring>{}).zero, identities_of<T>(ring).one};
     return product_chain<algebra, From, To, stated_zero<T, prefers_least<Ring>>>{
-        {owner, {}, constants}, input, output, stated_zero_of<T, element>(ring)};
+        {caller, {}, constants}, input, output, stated_zero_of<T, element>(ring)};
   } else {
-    return product_chain<matrix_algebra<Choice, T, Ring>, From, To, no_stated_zero>{{owner, ring}, input, output, {}};
+    return product_chain<matrix_algebra<Choice, T, Ring>, From, To, no_stated_zero>{{caller, ring}, input, output, {}};
   }
 }
 
@@ -160,13 +160,13 @@ template <policy P, class A, class Out, class Ring, class Work>
 void rewrite_square(const char* name, const P& policy, const A& a, const Out& out, const Ring& ring, const Work& work) {
   static_assert(Out::rank == 2, "weft: this output must be a matrix; use as_matrix on a vector");
   using held = chained_t<Ring, A, typename Out::value_type>;
-  call owner(name, policy, {a.shape()});
+  call caller(name, policy, {a.shape()});
   require_same_shape(name, {"a", square_extent(name, a)}, {"the output", out.shape()});
   require_suitable<typename Out::value_type>(name, ring);
   require_suitable<held>(name, ring);
-  write_without_overlap<P::choice>(owner, out, reads::anywhere, [&](const auto& to) {
-    const auto chain = chain_of<P::choice, held>(owner, a.access(), to, ring);
-    const scratch_matrix<held> x(owner, a.shape());
+  write_without_overlap<P::choice>(caller, out, reads::anywhere, [&](const auto& to) {
+    const auto chain = chain_of<P::choice, held>(caller, a.access(), to, ring);
+    const scratch_matrix<held> x(caller, a.shape());
     chain.load(x);
     work(chain, x);
   });

@@ -3,35 +3,35 @@
 
 #include <optional>
 
-#include "weft/detail/dispatch/products/product_store.hpp"
 #include "weft/custom/tensor/nearest.hpp"
+#include "weft/detail/dispatch/products/product_store.hpp"
 
 namespace weft::detail {
 
 /// `values` and `positions` have a row for each line.
-inline bool try_shortlist(call& owner, const float_distances& from, index keep, bool nan_first,
+inline bool try_shortlist(call& caller, const float_distances& from, index keep, bool nan_first,
                           const strided<float>& values, const strided<index>& positions) {
   const auto [m, n, k] = from.x.shape;
   const strided<const float> x = from.x.a;
   const strided<const float> y = transposed(from.x.b);
-  return tensor::try_nearest(owner, from.flipped
-                                        ? tensor::nearest_job{y, x, {n, m, k}, keep, nan_first, values, positions}
-                                        : tensor::nearest_job{x, y, {m, n, k}, keep, nan_first, values, positions});
+  return tensor::try_nearest(caller, from.flipped
+                                         ? tensor::nearest_job{y, x, {n, m, k}, keep, nan_first, values, positions}
+                                         : tensor::nearest_job{x, y, {m, n, k}, keep, nan_first, values, positions});
 }
 
 /// Queues a job on lines and returns true, if a shortlist applies to it and should be quicker.
 template <class Job>
-bool try_shortlist(call& /*owner*/, const Job& /*job*/) {
+bool try_shortlist(call& /*caller*/, const Job& /*job*/) {
   return false;
 }
 
-inline bool try_shortlist(call& owner, const extreme_job<float_distances>& job) {
+inline bool try_shortlist(call& caller, const extreme_job<float_distances>& job) {
   return !job.fold.greatest &&
-         try_shortlist(owner, job.from, 1, true, transposed(job.sink.values), transposed(job.sink.positions));
+         try_shortlist(caller, job.from, 1, true, transposed(job.sink.values), transposed(job.sink.positions));
 }
 
-inline bool try_shortlist(call& owner, const rank_job<float_distances, ascending>& job) {
-  return !job.order.reversed && try_shortlist(owner, job.from, job.keep, false, job.values, job.positions);
+inline bool try_shortlist(call& caller, const rank_job<float_distances, ascending>& job) {
+  return !job.order.reversed && try_shortlist(caller, job.from, job.keep, false, job.values, job.positions);
 }
 
 /// Whether X would be float_distances if its operands were in memory.
@@ -46,12 +46,12 @@ inline namespace WEFT_PER_COMPILER {
 
 /// Calls `use(distances)` with the points stored. That costs little beside the distances, and opens the compiled jobs.
 template <choice Choice, class From, class Use>
-void with_points_stored(call& owner, const From& from, const Use& use) {
+void with_points_stored(call& caller, const From& from, const Use& use) {
   const product_shape shape = from.x.shape;
   std::optional<scratch<float>> memory[2];
-  const auto x = in_memory<Choice>(owner, from.x.a, {shape.m, shape.k}, memory[0]);
-  const auto y = in_memory<Choice>(owner, transposed(from.x.b), {shape.n, shape.k}, memory[1]);
-  use(oriented(product_of<float>(owner.name(), x, transposed(y), shape, squared_l2{}), from.flipped));
+  const auto x = in_memory<Choice>(caller, from.x.a, {shape.m, shape.k}, memory[0]);
+  const auto y = in_memory<Choice>(caller, transposed(from.x.b), {shape.n, shape.k}, memory[1]);
+  use(oriented(product_of<float>(caller.name(), x, transposed(y), shape, squared_l2{}), from.flipped));
 }
 
 }  // namespace WEFT_PER_COMPILER

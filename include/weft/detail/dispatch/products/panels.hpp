@@ -1,8 +1,8 @@
 // Runs any job on a view that holds products, a panel of whole lines at a time, in bounded scratch memory.
 #pragma once
 
-#include "weft/detail/dispatch/products/product_store.hpp"
 #include "weft/detail/device/folds/extremes.hpp"
+#include "weft/detail/dispatch/products/product_store.hpp"
 
 namespace weft::detail {
 
@@ -40,60 +40,60 @@ inline namespace WEFT_PER_COMPILER {
 // Each runs the part of a job that lies in `panel`, whose elements `from` holds.
 
 template <choice Choice, class From, class To, class X>
-void run_panel(call& owner, const copy_job<From, To>& job, const X& from, const area& panel) {
+void run_panel(call& caller, const copy_job<From, To>& job, const X& from, const area& panel) {
   using value = typename X::value_type;
   if constexpr (is_strided<To> && !is_strided<X> && !WEFT_COMPILES_KERNELS) {
     // The library has no job that both transforms and converts.
     const view<2, To> out(from_row(job.to, panel.row), panel.shape);
-    write_as<Choice, value>(owner, out, reads::same_position,
-                            [&](const strided<value>& to) { copy_elements<Choice>(owner, from, to, panel.shape); });
+    write_as<Choice, value>(caller, out, reads::same_position,
+                            [&](const strided<value>& to) { copy_elements<Choice>(caller, from, to, panel.shape); });
   } else if constexpr (is_strided<To>) {
-    copy_elements<Choice>(owner, from, from_row(job.to, panel.row), panel.shape);
+    copy_elements<Choice>(caller, from, from_row(job.to, panel.row), panel.shape);
   } else {
-    copy_elements<Choice>(owner, from, remapped(job.to, job.shape, panel.shape, panel.map()), panel.shape);
+    copy_elements<Choice>(caller, from, remapped(job.to, job.shape, panel.shape, panel.map()), panel.shape);
   }
 }
 
 template <choice Choice, class From, class Fold, class Sink, class X>
-void run_panel(call& owner, const fold_job<From, Fold, Sink>& job, const X& from, const area& panel) {
+void run_panel(call& caller, const fold_job<From, Fold, Sink>& job, const X& from, const area& panel) {
   const Sink sink = from_line(job.sink, panel.row);
   if constexpr (requires { job.fold.op; }) {
-    run_at_width<Choice, typename Fold::sum>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
+    run_at_width<Choice, typename Fold::sum>(caller, from, panel.shape, [&]<class Wide>(const Wide& wide) {
       return fold_job<Wide, Fold, Sink>{wide, panel.shape, job.whole, job.fold, sink};
     });
   } else {
-    run<Choice>(owner, fold_job<X, Fold, Sink>{from, panel.shape, job.whole, job.fold, sink});
+    run<Choice>(caller, fold_job<X, Fold, Sink>{from, panel.shape, job.whole, job.fold, sink});
   }
 }
 
 template <choice Choice, class From, class Sum, class Out, class Op, class X>
-void run_panel(call& owner, const scan_job<From, Sum, Out, Op>& job, const X& from, const area& panel) {
-  run_at_width<Choice, Sum>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
+void run_panel(call& caller, const scan_job<From, Sum, Out, Op>& job, const X& from, const area& panel) {
+  run_at_width<Choice, Sum>(caller, from, panel.shape, [&]<class Wide>(const Wide& wide) {
     return scan_job<Wide, Sum, Out, Op>{wide, from_row(job.to, panel.row), panel.shape, job.op, job.init};
   });
 }
 
 template <choice Choice, class From, class Real, class Out, class X>
-void run_panel(call& owner, const softmax_job<From, Real, Out>& job, const X& from, const area& panel) {
-  run_at_width<Choice, Real>(owner, from, panel.shape, [&]<class Wide>(const Wide& wide) {
+void run_panel(call& caller, const softmax_job<From, Real, Out>& job, const X& from, const area& panel) {
+  run_at_width<Choice, Real>(caller, from, panel.shape, [&]<class Wide>(const Wide& wide) {
     return softmax_job<Wide, Real, Out>{wide, from_row(job.to, panel.row), panel.shape};
   });
 }
 
 template <choice Choice, class From, class Less, class X>
-void run_panel(call& owner, const rank_job<From, Less>& job, const X& from, const area& panel) {
-  run<Choice>(owner, rank_job<X, Less>{from, from_row(job.values, panel.row), from_row(job.positions, panel.row),
-                                       panel.shape, job.keep, job.order});
+void run_panel(call& caller, const rank_job<From, Less>& job, const X& from, const area& panel) {
+  run<Choice>(caller, rank_job<X, Less>{from, from_row(job.values, panel.row), from_row(job.positions, panel.row),
+                                        panel.shape, job.keep, job.order});
 }
 
 template <choice Choice, class Job>
-void run_in_panels(call& owner, const Job& job) {
+void run_in_panels(call& caller, const Job& job) {
   const index height = panel_height<decltype(job.from)>(job.shape);
-  owner.took(height < job.shape.rows ? "product stored in panels" : "product stored");
-  product_store<Choice> store(owner);
+  caller.took(height < job.shape.rows ? "product stored in panels" : "product stored");
+  product_store<Choice> store(caller);
   for (index first = 0; first < job.shape.rows; first += height) {
     const area panel{first, 0, {min_of(height, job.shape.rows - first), job.shape.cols}};
-    run_panel<Choice>(owner, job, store.template part<typename converted_to<Job>::type>(job.from, panel), panel);
+    run_panel<Choice>(caller, job, store.template part<typename converted_to<Job>::type>(job.from, panel), panel);
   }
 }
 

@@ -39,12 +39,12 @@ inline namespace WEFT_PER_COMPILER {
 
 /// `x` as strided T, copied into `memory` unless it is that already.
 template <choice Choice, class T, class X>
-strided<const T> in_memory(call& owner, const X& x, extent shape, std::optional<scratch<T>>& memory) {
+strided<const T> in_memory(call& caller, const X& x, extent shape, std::optional<scratch<T>>& memory) {
   if constexpr (std::same_as<X, strided<const T>>) {
     return x;
   } else {
-    const strided<T> to{memory.emplace(owner, shape.size()).data(), shape.cols, 1};
-    copy_elements<Choice>(owner, x, to, shape);
+    const strided<T> to{memory.emplace(caller, shape.size()).data(), shape.cols, 1};
+    copy_elements<Choice>(caller, x, to, shape);
     return read_only(to);
   }
 }
@@ -61,43 +61,43 @@ auto for_conversion(const strided<const From>& x) {
 
 /// Runs `job` as a product of In that writes Out, through scratch memory wherever the types differ.
 template <choice Choice, class In, class Out, class A, class B, class C, class Ring>
-void multiply_as(call& owner, const product_job<A, B, C, Ring>& job) {
+void multiply_as(call& caller, const product_job<A, B, C, Ring>& job) {
   using ring = std::remove_cvref_t<decltype(unwrapped(job.ring))>;
   const product_shape shape = job.shape;
   const extent of_b{shape.k, job.diagonal ? shape.m : shape.n};
   const extent of_c{shape.m, shape.n};
   std::optional<scratch<In>> memory[2];
-  const strided<const In> a = in_memory<Choice>(owner, for_conversion<In, ring>(job.a), {shape.m, shape.k}, memory[0]);
-  const strided<const In> b = in_memory<Choice>(owner, for_conversion<In, ring>(job.b), of_b, memory[1]);
+  const strided<const In> a = in_memory<Choice>(caller, for_conversion<In, ring>(job.a), {shape.m, shape.k}, memory[0]);
+  const strided<const In> b = in_memory<Choice>(caller, for_conversion<In, ring>(job.b), of_b, memory[1]);
   ring own = unwrapped(job.ring);
   if constexpr (named_metric<ring> && std::integral<C>) own.ceiling = min_of<std::uint64_t>(own.ceiling, largest<C>);
   const auto multiply_into = [&](const strided<Out>& c) {
-    run<Choice>(owner, compiled_product<In, Out, ring>{a, b, c, shape, job.adds, own, job.diagonal});
+    run<Choice>(caller, compiled_product<In, Out, ring>{a, b, c, shape, job.adds, own, job.diagonal});
   };
   if constexpr (std::same_as<Out, C>) {
     multiply_into(job.c);
   } else {
-    const scratch<Out> sums(owner, of_c.size());
+    const scratch<Out> sums(caller, of_c.size());
     const strided<Out> c{sums.data(), shape.n, 1};
-    if (job.adds) copy_elements<Choice>(owner, for_conversion<Out, ring>(read_only(job.c)), c, of_c);
+    if (job.adds) copy_elements<Choice>(caller, for_conversion<Out, ring>(read_only(job.c)), c, of_c);
     multiply_into(c);
-    copy_elements<Choice>(owner, for_conversion<C, ring>(read_only(c)), job.c, of_c);
+    copy_elements<Choice>(caller, for_conversion<C, ring>(read_only(c)), job.c, of_c);
   }
 }
 
 /// Runs a product job. The library has the rarer ones only for one type, so a file that nvcc does not compile converts.
 template <choice Choice, class Job>
-void multiply(call& owner, const Job& job) {
+void multiply(call& caller, const Job& job) {
   if constexpr (std::same_as<Job, compiled_product<std::int8_t, std::int64_t, plus_times>>) {
     // cuBLAS has only 32-bit sums of bytes, which this few terms cannot overflow.
-    if (!job.adds && job.shape.k < 1 << 17) return multiply_as<Choice, std::int8_t, std::int32_t>(owner, job);
+    if (!job.adds && job.shape.k < 1 << 17) return multiply_as<Choice, std::int8_t, std::int32_t>(caller, job);
   }
   using form = compiled_form<Job>;
-  constexpr bool can_convert = requires(const typename form::job& other) { run_compiled(owner, other); };
-  if constexpr ((on_gpu && WEFT_COMPILES_KERNELS) || !can_convert || requires { run_compiled(owner, job); }) {
-    run<Choice>(owner, job);
+  constexpr bool can_convert = requires(const typename form::job& other) { run_compiled(caller, other); };
+  if constexpr ((on_gpu && WEFT_COMPILES_KERNELS) || !can_convert || requires { run_compiled(caller, job); }) {
+    run<Choice>(caller, job);
   } else {
-    multiply_as<Choice, typename form::in, typename form::out>(owner, job);
+    multiply_as<Choice, typename form::in, typename form::out>(caller, job);
   }
 }
 

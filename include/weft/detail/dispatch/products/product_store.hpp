@@ -16,14 +16,11 @@ strided<T> from_row(const strided<T>& x, index row) {
 }
 
 /// The bytes that an element of X takes in a panel.
-template <class X>
+template <class X, class Children = children_t<X>>
 inline constexpr index stored_bytes = 0;
-template <template <class...> class Outer, class... Inner>
-inline constexpr index stored_bytes<Outer<Inner...>> = (stored_bytes<Inner> + ... + 0);
-template <class A, class B, class Ring, class Value>
-inline constexpr index stored_bytes<product_access<A, B, Ring, Value>> = sizeof(Value);
-template <int Rank, class X, class Indices>
-inline constexpr index stored_bytes<gathered_access<Rank, X, Indices>> = stored_bytes<X>;
+template <class X, class... Xs>
+inline constexpr index stored_bytes<X, list<child<Xs>...>> =
+    is_product<X> ? index{sizeof(typename X::value_type)} : (stored_bytes<Xs> + ... + 0);
 
 /// How many rows of an X with this shape are evaluated at a time.
 template <class X>
@@ -69,17 +66,17 @@ inline namespace WEFT_PER_COMPILER {
 template <choice Choice>
 class product_store {
  public:
-  explicit product_store(call& owner) : owner_(owner) {}
+  explicit product_store(call& caller) : caller_(caller) {}
 
   /// If the reader will convert the elements to Wanted, they may have that type already.
   template <class Wanted = void, class X>
   auto part(const X& x, const area& where) {
-    if constexpr (holds_product<X> || requires { x.xs; } || requires { x.flipped; }) {
+    if constexpr (holds_product<X> || is_mapped<X> || is_oriented<X>) {
       return part_within<Wanted>(x, where);
     } else if constexpr (leaves<X>::varying == 0) {
       return x;
     } else {
-      return where.of_elements(x, {where.row + where.shape.rows, where.col + where.shape.cols});
+      return where.of_elements(x, where.corner());
     }
   }
 
@@ -106,8 +103,8 @@ class product_store {
         const index rows = min_of(height, m - row);
         auto left = part<wanted>(a, {where.row + row, 0, {rows, k}});
         const strided<C> c = area{row, col, {rows, cols}}.of_elements(to, where.shape);
-        multiply<Choice>(
-            owner_, product_job<decltype(left), decltype(right), C, Ring>{left, right, c, {rows, cols, k}, adds, ring});
+        multiply<Choice>(caller_, product_job<decltype(left), decltype(right), C, Ring>{
+                                      left, right, c, {rows, cols, k}, adds, ring});
       }
     }
   }
@@ -120,12 +117,19 @@ class product_store {
     const bool is_fresh = !found.memory || found.where != where;
     if (is_fresh) {
       constexpr auto size = static_cast<index>(sizeof(T));
-      found.memory.emplace(owner_, require_possible(owner_.name(), where.shape, size).size() * size);
+      found.memory.emplace(caller_, require_possible(caller_.name(), where.shape, size).size() * size);
       found.where = where;
     }
     const strided<T> to{reinterpret_cast<T*>(found.memory->data()), where.shape.cols, 1};
     if (is_fresh && where.shape.size() > 0) fill(to);
     return read_only(to);
+  }
+
+  /// Right for any accessor: stores all that it may read. The overloads below know enough to store less.
+  template <class Wanted, class X>
+  auto part_within(const X& x, const area& where) {
+    const auto whole = [&](const auto& each) { return this->part(each.access, {0, 0, each.shape}); };
+    return part(rebuilt(x, where.corner(), whole), where);
   }
 
   template <class Wanted, class A, class B, class Ring, class Value>
@@ -152,8 +156,8 @@ class product_store {
       const area lines{first + done, 0, {min_of(height, count - done), k}};
       auto left = part<wanted>(x.a, lines);
       auto right = part<wanted>(x.b, lines.transposed());
-      multiply<Choice>(owner_, product_job<decltype(left), decltype(right), C, Ring>{
-                                   left, right, from_row(to, done), {lines.shape.rows, 1, k}, false, x.ring, true});
+      multiply<Choice>(caller_, product_job<decltype(left), decltype(right), C, Ring>{
+                                    left, right, from_row(to, done), {lines.shape.rows, 1, k}, false, x.ring, true});
     }
   }
 
@@ -209,10 +213,10 @@ class product_store {
       return stored<value>(&x.inner, where, [&](const strided<value>& to) {
         constexpr index cost_by_itself = is_flattened<X> ? 16 : 1;  // A lone element shares no load with others.
         if (x.inner.size() / cost_by_itself <= where.shape.size()) {
-          copy_elements<Choice>(owner_, this->template chosen_from_stored<Wanted>(x, where), to, where.shape);
+          copy_elements<Choice>(caller_, this->template chosen_from_stored<Wanted>(x, where), to, where.shape);
         } else {
           const extent whole = Rank == 2 ? extent{x.count, x.inner.cols} : vector_extent(x.count);
-          copy_elements<Choice>(owner_, selected(x, whole, where), to, where.shape);
+          copy_elements<Choice>(caller_, selected(x, whole, where), to, where.shape);
         }
       });
     } else {
@@ -224,7 +228,7 @@ class product_store {
   auto chosen_from_stored(const gathered_access<Rank, X, Indices>& x, const area& where) {
     auto from = part<Wanted>(x.x, {0, 0, x.inner});
     auto indices = part(x.indices, {0, 0, {1, x.count}});
-    return part(gathered_access<Rank, decltype(from), decltype(indices)>{from, indices, x.inner, x.count}, where);
+    return part(x.with_children(from, indices), where);
   }
 
   struct entry {
@@ -232,7 +236,7 @@ class product_store {
     std::optional<scratch<std::byte>> memory;
   };
 
-  call& owner_;
+  call& caller_;
   std::map<const void*, entry> entries_;
 };
 

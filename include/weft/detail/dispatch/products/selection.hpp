@@ -1,27 +1,14 @@
 // Takes a block, the diagonal or chosen lines of a view that holds products, by taking parts of their operands.
 #pragma once
 
+#include "weft/detail/device/access/leaves.hpp"
+#include "weft/detail/device/access/product.hpp"
+#include "weft/detail/device/access/remapped.hpp"
+#include "weft/detail/dispatch/remap.hpp"
 #include "weft/views/gather.hpp"
 #include "weft/views/generate.hpp"
-#include "weft/detail/device/access/leaves.hpp"
-#include "weft/detail/device/access/remapped.hpp"
 
 namespace weft::detail {
-
-/// The diagonal of a square product, as one row.
-template <class Product>
-struct diagonal_access {
-  using value_type = typename Product::value_type;
-
-  Product x;
-
-  WEFT_DEVICE value_type operator()(index /*row*/, index col) const { return x(col, col); }
-
-  template <class Visit>
-  void walk(extent /*shape*/, placement where, Visit& visit) const {
-    x.walk({x.shape.m, x.shape.n}, where, visit);
-  }
-};
 
 /// Whether a selection from X can be passed down to the operands of a product.
 template <class X>
@@ -58,6 +45,9 @@ struct area {
   index row;
   index col;
   extent shape;
+
+  /// The least matrix that has this block.
+  extent corner() const { return {row + shape.rows, col + shape.cols}; }
 
   area transposed() const { return {col, row, shape.transposed()}; }
   affine_map map() const { return {.origin{row, col}, .down{1, 0}, .across{0, 1}}; }
@@ -175,14 +165,6 @@ template <class X>
 auto selected_within(const flattened_access<X>& x, extent shape, const area& which) {
   return which.of_elements(x, shape);
 }
-
-/// The row or the column of a row-major position.
-struct coordinate_of {
-  index cols;
-  bool is_row;
-
-  WEFT_HOST_DEVICE index operator()(index position) const { return is_row ? position / cols : position % cols; }
-};
 
 template <class X, class Indices>
 auto selected_within(const flattened_access<X>& x, extent /*shape*/, const chosen_lines<false, Indices>& which) {

@@ -1,0 +1,73 @@
+// How the tiles of a product are shared among the clusters of the tensor-core loop.
+#pragma once
+
+#include "weft/custom/product/tile_layout.hpp"
+#include "weft/custom/tensor/methods.hpp"
+
+namespace weft::detail::tensor {
+
+/// The side of the tile that a cluster of two blocks computes.
+inline constexpr int cluster_tile = 256;
+
+/// A tile and a range of k.
+struct task {
+  index row;
+  index col;
+  slice_range slices;
+  bool shared;  ///< Other tasks add to this tile too, so it must start as zeros or as what is added to.
+};
+
+/// Tasks in the order that clusters take them. The tiles of a last round that would leave clusters idle may be cut
+/// along k, into as many as `most_cuts` tasks.
+class schedule {
+ public:
+  /// `flush_share` is how long a task's flushes take, beside the multiplying of a whole tile.
+  constexpr schedule(index m, index n, int slices, int clusters, int most_cuts, double flush_share)
+      : order_(m, n), slices_(slices), whole_(order_.count()) {
+    const unsigned left_over = order_.count() % static_cast<unsigned>(clusters);
+    double last = left_over > 0 ? 1 + flush_share : 0;
+    for (int cuts = 2; cuts <= min_of(most_cuts, slices); ++cuts) {
+      // Sums that are added take about twice as long to flush as sums that are stored.
+      const double time =
+          static_cast<double>(ceil_div(index{left_over} * cuts, clusters)) * (1.0 / cuts + 2 * flush_share);
+      if (time >= last) continue;
+      last = time;
+      cuts_ = static_cast<unsigned>(cuts);
+    }
+    const index whole_rounds = index{order_.count()} / clusters;
+    length_ = static_cast<double>(whole_rounds) * (1 + flush_share) + last;
+    if (cuts_ > 1) whole_ -= left_over;
+  }
+
+  WEFT_HOST_DEVICE constexpr unsigned tasks() const { return whole_ + shared_tiles() * cuts_; }
+  WEFT_HOST_DEVICE constexpr unsigned shared_tiles() const { return order_.count() - whole_; }
+
+  /// The tasks from this one on are shared, and the first `shared_tiles()` of them have different tiles.
+  WEFT_HOST_DEVICE constexpr unsigned first_shared() const { return whole_; }
+
+  /// How long all the tasks take, beside the multiplying of one whole tile.
+  constexpr double length() const { return length_; }
+
+  WEFT_HOST_DEVICE constexpr task at(unsigned number) const {
+    if (number < whole_) {
+      const tile_corner corner = order_.corner(number);
+      return {corner.row, corner.col, {0, slices_}, false};
+    }
+    const tile_corner corner = order_.corner(whole_ + (number - whole_) % shared_tiles());
+    const unsigned cut = (number - whole_) / shared_tiles();
+    const auto length = static_cast<unsigned>(slices_);
+    return {corner.row,
+            corner.col,
+            {static_cast<int>(cut * length / cuts_), static_cast<int>((cut + 1) * length / cuts_)},
+            true};
+  }
+
+ private:
+  tile_order<cluster_tile, cluster_tile> order_;
+  int slices_;
+  unsigned whole_;
+  unsigned cuts_ = 1;
+  double length_ = 0;
+};
+
+}  // namespace weft::detail::tensor
