@@ -8,7 +8,8 @@ set_target_properties(weft PROPERTIES
 weft_warnings(weft)
 
 file(GLOB instances CONFIGURE_DEPENDS instances/*.cu)
-file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp runtime/${WEFT_BACKEND}/*.cpp runtime/${WEFT_BACKEND}/*.cu files/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS
+  plans/*.cpp runtime/*.cpp runtime/${WEFT_BACKEND}/*.cpp runtime/${WEFT_BACKEND}/*.cu files/*.cpp)
 if(WEFT_CHECK_ONLY)
   # nvcc has no precompiled headers, and parsing Thrust is half of each file's time. So make them one file.
   list(TRANSFORM instances REPLACE ".+" "#include \"\\0\"\n")
@@ -32,6 +33,7 @@ if(WEFT_BACKEND STREQUAL cuda)
   file(GLOB hopper CONFIGURE_DEPENDS hopper/*.cu)
   target_sources(weft PRIVATE ${hopper})
   weft_use_hopper_features(weft)
+  include(cmake/compiler.cmake)
   if(WEFT_CHECK_ONLY)
     # ptxas verifies the PTX of the rest, but finds some misuses of `wgmma` only as it makes machine code.
     set_source_files_properties(${hopper} PROPERTIES COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)

@@ -7,6 +7,7 @@ if(NOT WEFT_CHECK_ONLY)
   add_subdirectory(linking)
 endif()
 if(WEFT_BACKEND STREQUAL cuda)
+  add_subdirectory(compiler)
   add_subdirectory(shared_memory)
 endif()
 if(WEFT_BACKEND STREQUAL cuda AND WEFT_CUBLAS)
@@ -20,6 +21,6 @@ foreach(way installed archive configured cxx23 rebuilt)
     -DBACKEND=${WEFT_BACKEND} "-DARCHITECTURES=${CMAKE_CUDA_ARCHITECTURES}"
     -DHAS_CUBLAS=$<AND:$<STREQUAL:${WEFT_BACKEND},cuda>,$<BOOL:${WEFT_CUBLAS}>>
     -DGENERATOR=${CMAKE_GENERATOR} -DCXX=${CMAKE_CXX_COMPILER} "-DCXX_FLAGS=${CMAKE_CXX_FLAGS}"
-    -DNVCC=${CMAKE_CUDA_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.cmake)
+    -DNVCC=${CMAKE_CUDA_COMPILER} -DTOOLKIT=${CUDAToolkit_BIN_DIR}/.. -P ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.cmake)
   set_tests_properties(consumer.${way} PROPERTIES LABELS consumer SKIP_REGULAR_EXPRESSION "Skipped: " COST 100)
 endforeach()

@@ -57,7 +57,7 @@ kernel_handle& handle_of() {
   const auto find = [](CUfunction* found) -> int {
     return cudaGetFuncBySymbol(found, reinterpret_cast<const void*>(tensor_loop<Work, Across>));
   };
-  thread_local kernel_handle kernel(find, block_threads, shared_bytes);
+  thread_local kernel_handle kernel({find}, block_threads, shared_bytes);
   return kernel;
 }
 

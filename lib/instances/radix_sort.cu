@@ -1,6 +1,8 @@
 // The two radix sorts that serve every element type.
 #include "weft/library/radix_sort.hpp"
 
+#include "weft/library/pipeline.hpp"
+
 #ifdef WEFT_BACKEND_CUDA
 #include <cub/device/device_radix_sort.cuh>
 #else

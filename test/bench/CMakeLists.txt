@@ -9,3 +9,10 @@ endif()
 add_executable(weft_bench ${sources})
 target_link_libraries(weft_bench PRIVATE weft::weft CUDA::cublas)
 weft_warnings(weft_bench)
+
+# One program by each compiler, for test/bench/first_use.
+file(CONFIGURE OUTPUT ten_calls.cu CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/callers/ten_calls.cpp\"\n")
+add_executable(ten_calls EXCLUDE_FROM_ALL callers/ten_calls.cpp)
+add_executable(ten_calls_by_nvcc EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/ten_calls.cu)
+target_link_libraries(ten_calls PRIVATE weft::weft)
+target_link_libraries(ten_calls_by_nvcc PRIVATE weft::weft)

@@ -57,6 +57,11 @@ struct host_only {
   float operator()(float x) const { return x; }
 };
 
+#ifdef HOST_CALL_IN_A_FUNCTOR
+float on_the_host(float x);
+WEFT_FUNCTOR(calls_the_host, (auto x) { return on_the_host(x); });
+#endif
+
 // Advice must not take part in a valid program's overloads or traits.
 int overloaded(std::span<const float> host);
 long overloaded(const weft::vector<float>& device);
@@ -166,6 +171,10 @@ void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vec
   weft::for_each_block(weft::blocks<64>(1), kernel{});
 #elif defined(LAMBDA_WITHOUT_NVCC)
   (void)weft::transform(v, [](float x) { return x; });
+#elif defined(STRUCT_WITHOUT_NVCC)
+  (void)weft::reduce(v, 0.0F, takes_two{});
+#elif defined(HOST_CALL_IN_A_FUNCTOR)
+  (void)weft::transform(v, calls_the_host{});
 #elif defined(LAMBDA_WITHOUT_RETURN_TYPE)
   (void)weft::transform(v, [] __device__(float x) { return x; });
 #elif defined(HOST_ONLY_FUNCTOR)

@@ -20,3 +20,12 @@ foreach(scope local global)
   add_test(NAME linking.${scope} COMMAND load_both ${scope} $<TARGET_FILE:side_1> $<TARGET_FILE:side_2>)
   set_tests_properties(linking.${scope} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
 endforeach()
+
+add_library(same_name_second OBJECT same_name.cpp)
+target_compile_definitions(same_name_second PRIVATE SECOND)
+target_compile_options(same_name_second PUBLIC -O0)  # So that only the linker decides which body is called.
+target_link_libraries(same_name_second PUBLIC weft::weft)
+add_executable(same_name same_name.cpp)
+target_link_libraries(same_name PRIVATE same_name_second)
+add_test(NAME linking.same_name COMMAND same_name)
+set_tests_properties(linking.same_name PROPERTIES SKIP_RETURN_CODE 77)

@@ -14,6 +14,11 @@ NAME = re.compile(
 )
 
 
+def is_public(namespaces: list[str]) -> bool:
+    path = " ".join(namespaces)
+    return path.startswith("weft") and "detail" not in path
+
+
 def public_names(header: Path) -> Iterator[str]:
     namespaces: list[str] = []
     for line in header.read_text(encoding="utf-8").splitlines():
@@ -21,7 +26,7 @@ def public_names(header: Path) -> Iterator[str]:
             namespaces.append(opened[1])
         elif line.startswith("}  // namespace"):
             namespaces.pop()
-        elif namespaces and "detail" not in " ".join(namespaces) and re.match(r"(?!template <)[A-Za-z\[]", line):
+        elif is_public(namespaces) and re.match(r"(?!template <)[A-Za-z\[]", line):
             if (found := NAME.match(line)) and not re.search(r"\boperator\W|_OPERATOR", line):
                 yield next(name for name in found.groups() if name)
 

@@ -78,6 +78,8 @@ def snippets_of(page: Path) -> list[Snippet]:
             if in_table and (cell := re.match(r"\| `(.+?)` \|", line)):
                 found[-1].statements.append(here + "static_cast<void>({});".format(cell[1].replace("\\|", "|")))
             in_table = line.startswith("| Weft |") or (in_table and line.startswith("|"))
+        elif line.startswith("WEFT_FUNCTOR("):
+            found[-1].definitions.append(here + line)
         elif line.startswith("#include"):
             found[-1].includes.append(here + line)
         elif in_definition or DEFINITION.match(line):

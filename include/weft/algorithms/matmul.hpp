@@ -5,11 +5,8 @@
 
 #include "weft/core/numbers.hpp"
 #include "weft/detail/device/products/terms.hpp"
-#include "weft/detail/dispatch/result.hpp"
-
-#if WEFT_COMPILES_KERNELS
 #include "weft/detail/dispatch/choose_product.hpp"
-#endif
+#include "weft/detail/dispatch/result.hpp"
 
 namespace weft {
 namespace detail {

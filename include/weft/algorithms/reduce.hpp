@@ -11,9 +11,7 @@ namespace detail {
 /// Runs a reduce_job on lines that are not empty.
 template <choice Choice, class From, class Sum, class Op>
 void run_reduce(call& caller, const fold_input<From>& input, const store_total<Sum, Op>& sink) {
-  run_at_width<Choice, Sum>(caller, input.from, input.shape, [&]<class X>(const X& from) {
-    return reduce_job<X, Sum, Op>{from, input.shape, input.whole, sink.fold, sink};
-  });
+  run<Choice>(caller, reduce_job<From, Sum, Op>{input.from, input.shape, input.whole, sink.fold, sink});
 }
 
 template <choice Choice, class Sum, class X, class Out, class Init, class Op>

@@ -1,12 +1,12 @@
 // weft::inclusive_scan and weft::exclusive_scan.
 #pragma once
 
+#include "weft/custom/lines/scan.hpp"
 #include "weft/detail/device/folds/fold.hpp"
 #include "weft/detail/dispatch/accumulators.hpp"
 #include "weft/detail/dispatch/line_by_line.hpp"
 
 #if WEFT_COMPILES_KERNELS
-#include "weft/custom/lines/scan.hpp"
 #include "weft/library/scan.hpp"
 #endif
 
@@ -15,12 +15,10 @@ namespace detail {
 
 template <class Sum, policy P, class X, class Out, class Op>
 void write_scans(const char* name, const P& policy, const X& x, const Out& out, const maybe<Sum>& init, const Op& op) {
-  using written = written_t<Sum, typename Out::value_type>;
+  using written = typename Out::value_type;
   using fold_op = decltype(fold_operator<Sum>(op));
-  const auto write = [&](call& caller, const auto& input, const strided<written>& to, extent shape) {
-    run_at_width<P::choice, Sum>(caller, input, shape, [&]<class From>(const From& from) {
-      return scan_job<From, Sum, written, fold_op>{from, to, shape, named(op), init};
-    });
+  const auto write = [&]<class From>(call& caller, const From& from, const strided<written>& to, extent shape) {
+    run<P::choice>(caller, scan_job<From, Sum, written, fold_op>{from, to, shape, named(op), init});
   };
   write_lines<written>(name, policy, x, out, write, op);
 }

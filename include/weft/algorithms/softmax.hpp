@@ -1,12 +1,12 @@
 // weft::softmax.
 #pragma once
 
+#include "weft/custom/lines/softmax.hpp"
 #include "weft/detail/device/folds/mean.hpp"
 #include "weft/detail/device/folds/softmax.hpp"
 #include "weft/detail/dispatch/line_by_line.hpp"
 
 #if WEFT_COMPILES_KERNELS
-#include "weft/custom/lines/softmax.hpp"
 #include "weft/library/softmax.hpp"
 #endif
 
@@ -24,12 +24,9 @@ void softmax(const P& policy, const X& x, Out&& out) {
   static_assert(real_number<element_t<X>> && floating<value_t<Out>>,
                 "weft: softmax needs real numbers, and an output of a floating type");
   using real = wider_t<fractional_t<element_t<X>>, computed_t<value_t<Out>>>;
-  // For these integers only the compiled job will do, since run_at_width() would round them on the way to any other.
-  using written = std::conditional_t<subtracts_as_integer<element_t<X>, real>, real, written_t<real, value_t<Out>>>;
-  const auto write = [&](call& caller, const auto& input, const strided<written>& to, extent shape) {
-    run_at_width<P::choice, real>(caller, input, shape, [&]<class From>(const From& from) {
-      return softmax_job<From, real, written>{from, to, shape};
-    });
+  using written = value_t<Out>;
+  const auto write = [&]<class From>(call& caller, const From& from, const strided<written>& to, extent shape) {
+    run<P::choice>(caller, softmax_job<From, real, written>{from, to, shape});
   };
   write_lines<written>("softmax", policy, x, to_output(out), write);
 }

@@ -4,12 +4,9 @@
 #include <functional>
 
 #include "weft/detail/device/orders.hpp"
+#include "weft/detail/dispatch/choose_sort.hpp"
 #include "weft/detail/dispatch/comparators.hpp"
 #include "weft/detail/dispatch/line_by_line.hpp"
-
-#if WEFT_COMPILES_KERNELS
-#include "weft/detail/dispatch/choose_sort.hpp"
-#endif
 
 namespace weft {
 

@@ -33,7 +33,7 @@
 #define WEFT_ROLLED
 #endif
 
-// 0 in a plain C++ file of a `cuda` build, which can only call the instances compiled into the library.
+// 0 in a plain C++ file of a `cuda` build. It has no Thrust algorithms, and its kernels are compiled at first use.
 #if defined(__CUDACC__) || defined(WEFT_BACKEND_CPU)
 #define WEFT_COMPILES_KERNELS 1
 #else

@@ -8,8 +8,7 @@ namespace weft {
 namespace detail {
 
 struct metric_tag : semiring_tag {
-  std::uint64_t ceiling = largest<std::uint64_t>;  ///< For an integer distance that is on its way to a narrower type.
-  bool saturates = false;                          ///< Whether one that is too large goes unreported.
+  bool saturates = false;  ///< Whether an integer distance that is too large goes unreported.
 };
 
 }  // namespace detail

@@ -64,4 +64,14 @@ blas_product for_blas(const product_job<strided<const T>, strided<const T>, C, p
   return {blas_type_of<T>(), blas_type_of<C>(), operand(job.a), operand(job.b), operand(job.c), job.shape, job.adds};
 }
 
+/// try_blas() for any job.
+template <class Job>
+bool try_blas_job([[maybe_unused]] call& caller, [[maybe_unused]] const Job& job) {
+  if constexpr (suits_blas<Job>) {
+    return !job.diagonal && try_blas(caller, for_blas(job));
+  } else {
+    return false;
+  }
+}
+
 }  // namespace weft::detail

@@ -1,4 +1,5 @@
-// The sum of one stored line by CUB. Only the compiled instances include this, since it costs nvcc seconds to parse.
+// The sum of one stored line by CUB, element by element, which is quicker than in runs. Only the compiled instances
+// include this.
 #pragma once
 
 #include <cub/device/device_reduce.cuh>

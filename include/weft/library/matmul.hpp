@@ -22,9 +22,7 @@ struct product_element {
 template <class A, class B, class C, class Ring>
 void run_library(call& caller, const product_job<A, B, C, Ring>& job) {
   using job_type = product_job<A, B, C, Ring>;
-  if constexpr (suits_blas<job_type>) {
-    if (!job.diagonal && try_blas(caller, for_blas(job))) return;
-  }
+  if (try_blas_job(caller, job)) return;
   caller.took("thrust::for_each");
   for_each_index(caller, job.shape.m * job.shape.n,
                  product_element<job_type, decltype(arithmetic_of(job))>{job, arithmetic_of(job)});

@@ -9,8 +9,8 @@
 #include <type_traits>
 
 #include "weft/detail/device/orders.hpp"
-#include "weft/library/pipeline.hpp"
-#include "weft/library/radix_keys.hpp"
+#include "weft/detail/device/radix_keys.hpp"
+#include "weft/detail/dispatch/for_each_element.hpp"
 
 namespace weft::detail {
 
@@ -21,6 +21,8 @@ inline constexpr index long_radix_line = on_gpu ? 1 << 22 : 1 << 9;
 /// These two are compiled into the library.
 void radix_sort(const call& caller, radix_pairs<std::uint32_t>& pairs, index count, int bits);
 void radix_sort(const call& caller, radix_pairs<std::uint64_t>& pairs, index count, int bits);
+
+inline namespace WEFT_PER_COMPILER {
 
 template <class Word, class From>
 void rank_by_radix_words(const call& caller, const rank_job<From, ascending>& job) {
@@ -40,14 +42,14 @@ void rank_by_radix_words(const call& caller, const rank_job<From, ascending>& jo
   for (index first = 0; first < job.shape.rows; first += together) {
     const radix_batch batch{first, min_of(together, job.shape.rows - first), length, carries};
     const index count = batch.lines * length;
-    for_each_index(caller, count,
-                   make_radix_pair<From, Word>{job.from, job.order.reversed, batch, pairs, elements.data()});
+    for_each_element(caller, count,
+                     make_radix_pair<From, Word>{job.from, job.order.reversed, batch, pairs, elements.data()});
     radix_sort(caller, pairs, count, key_bits<value>);
     if (batch.lines > 1) {
-      for_each_index(caller, count, key_by_line<Word>{pairs, static_cast<Word>(length)});
+      for_each_element(caller, count, key_by_line<Word>{pairs, static_cast<Word>(length)});
       radix_sort(caller, pairs, count, bits_for(batch.lines));
     }
-    for_each_index(
+    for_each_element(
         caller, batch.lines * job.keep,
         write_ranked<value, Word>{job.values, job.positions, job.keep, batch, pairs.payloads, elements.data()});
   }
@@ -63,4 +65,13 @@ void rank_by_radix(call& caller, const rank_job<From, ascending>& job) {
   rank_by_radix_words<std::uint64_t>(caller, job);
 }
 
+template <class From, class Less>
+inline constexpr bool suits_radix = std::same_as<Less, ascending> && sizeof(typename From::value_type) <= 8;
+
+template <class From>
+void rank_by_radix(call& caller, const sort_job<From, ascending>& job) {
+  rank_by_radix(caller, rank_job<From, ascending>{job.from, job.to, {}, job.shape, job.shape.cols, job.order});
+}
+
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

@@ -1,8 +1,13 @@
-// Reductions as rounds of thrust::for_each, which keep the order.
+// Reductions under `library`. A thrust::for_each folds short runs of the input, and CUB merges their sums. Where the
+// order matters, or the shape does not suit CUB, further rounds of for_each merge them.
 #pragma once
 
 #include "weft/detail/device/folds/fold.hpp"
 #include "weft/library/pipeline.hpp"
+
+#ifdef WEFT_BACKEND_CUDA
+#include "weft/library/cub_reduce.hpp"
+#endif
 
 namespace weft::detail {
 
@@ -104,7 +109,11 @@ void fold_in_rounds(const call& caller, const fold_job<From, Fold, Sink>& job) {
   for_each_index(caller, rest.size(), fold_some_runs<From, Fold, Sink>{job, runs, runs_in_result, each, shares, sums});
   if (rest.cols == 1) return;
   using next_job = fold_job<strided<const sum>, decltype(merging(job.fold)), Sink>;
-  fold_in_rounds(caller, next_job{read_only(sums), rest, false, merging(job.fold), job.sink});
+  const next_job next{read_only(sums), rest, false, merging(job.fold), job.sink};
+#ifdef WEFT_BACKEND_CUDA
+  if (try_cub_reduce(caller, next)) return;
+#endif
+  fold_in_rounds(caller, next);
 }
 
 template <class From, class Fold, class Sink>

@@ -1,9 +1,13 @@
-// Scans as rounds of thrust::for_each: fold each run, scan those sums, and scan each run from its sum. Thrust's own
-// scans accumulate in the input's type, and their float results vary from run to run.
+// Scans under `library`. The primitives' floating results vary from run to run, and they would read columns an element
+// at a time. So those are rounds of thrust::for_each: fold each run, scan those sums, and scan each run from its sum.
 #pragma once
 
 #include "weft/detail/device/folds/scan.hpp"
 #include "weft/library/reduce.hpp"
+
+#ifdef WEFT_BACKEND_CUDA
+#include "weft/library/cub_scan.hpp"
+#endif
 
 namespace weft::detail {
 
@@ -70,6 +74,11 @@ void scan_in_rounds(const call& caller, const scan_job<From, Sum, Out, Op>& job)
 
 template <class From, class Sum, class Out, class Op>
 void run_library(call& caller, const scan_job<From, Sum, Out, Op>& job) {
+#ifdef WEFT_BACKEND_CUDA
+  if constexpr (suits_cub_scan<Sum, Op>) {
+    if (!runs_down(job.from, job.shape)) return scan_by_cub(caller, job);
+  }
+#endif
   caller.took("thrust::for_each in rounds");
   scan_in_rounds(caller, job);
 }

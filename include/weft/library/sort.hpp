@@ -1,6 +1,7 @@
 // sort, argsort and top_k under `library`: a radix sort for the named orders, and a merge sort for a user's comparator.
 #pragma once
 
+#include "weft/library/pipeline.hpp"
 #include "weft/library/radix_sort.hpp"
 
 #ifdef WEFT_BACKEND_CUDA
@@ -78,9 +79,6 @@ void rank_by_merging(call& caller, const rank_job<From, Less>& job) {
   for_each_index(caller, job.shape.rows * job.keep,
                  write_record<value>{job.values, job.positions, job.keep, length, records});
 }
-
-template <class From, class Less>
-inline constexpr bool suits_radix = std::same_as<Less, ascending> && sizeof(typename From::value_type) <= 8;
 
 template <class From, class Less>
 void run_library(call& caller, const rank_job<From, Less>& job) {

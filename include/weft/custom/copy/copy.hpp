@@ -11,11 +11,12 @@
 #include "weft/detail/runtime/launch.hpp"
 
 namespace weft::detail {
+inline namespace WEFT_PER_COMPILER {
 
 /// Copies in packs of N. Unless the rows of `to` are whole aligned packs, they are `ragged`.
 template <int N, class From, class To>
 void copy_in_packs(const call& caller, const From& from, const To& to, extent shape, bool ragged = false) {
-  using kernel = copy_kernel<From, To, N>;
+  using kernel = copy_kernel<N, From, To>;
   constexpr int size = sizeof(typename To::value_type);
   constexpr int thread_bits = kernel::thread_bits;
   const index row_packs = shape.cols / N;
@@ -73,4 +74,5 @@ void run_custom(call& caller, const copy_job<From, To>& job) {
   copy_in_packs<1>(caller, from, to, shape);
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

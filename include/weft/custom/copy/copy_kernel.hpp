@@ -22,7 +22,7 @@ struct copy_plan {
   }
 };
 
-template <class From, class To, int N>
+template <int N, class From, class To>
 struct copy_kernel {
   using value = typename To::value_type;
   static constexpr std::size_t widest = std::max(widest_element<From>, sizeof(value));

@@ -10,6 +10,7 @@
 #include "weft/detail/runtime/region.hpp"
 
 namespace weft::detail {
+inline namespace WEFT_PER_COMPILER {
 
 /// `shape` is that of `from`, whose rows run along memory, as those of `to` do.
 template <class From, class T>
@@ -38,7 +39,8 @@ void copy_transposed(const call& caller, const From& from, const strided<T>& to,
   launch(caller,
          blocks<kernel::size::threads>(ceil_div(shape.rows - overlap, (1 << (bits - width_bits)) - overlap),
                                        ceil_div(shape.cols, 1 << width_bits)),
-         kernel{from, to, shape, width_bits, padding_for<T>(pack << width_bits, 1), overlap});
+         kernel{from, to, shape, width_bits, padding_for(sizeof(T), pack << width_bits, 1), overlap});
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

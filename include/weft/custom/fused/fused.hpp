@@ -72,6 +72,8 @@ auto make_kernel(std::type_identity<tiled_lines<Lines, Reader>> /*kind*/, const 
                                                       typename kernel::no_epilogue{})};
 }
 
+inline namespace WEFT_PER_COMPILER {
+
 /// Calls `use(plan, launch)`, where `launch(reader)` runs the kernel that suits `source` on that plan.
 template <class Reader, class Lines, class Use>
 void with_fused_kernel(call& caller, const Lines& source, section_needs needs, const Use& use) {
@@ -123,4 +125,5 @@ void rank_fused(call& caller, const Lines& source, const rank_job<From, Less>& j
   with_fused_kernel<rank_reader<value, Less>>(caller, source, needs, rank_sections);
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

@@ -1,27 +1,25 @@
-// Chooses the line_plan for a shape.
+// Chooses the line_plan for a shape. lib/plans has the arithmetic, which depends on sizes and not on types.
 #pragma once
 
 #include "weft/custom/lines/line_plan.hpp"
 
 namespace weft::detail {
 
+/// A staged_size, as numbers.
+struct tile_size {
+  std::size_t value_bytes;
+  int each;
+  int bits;
+};
+
+template <class Size>
+inline constexpr tile_size tile_size_of{sizeof(typename Size::value_type), Size::each, Size::bits};
+
 /// A plan with one tile to a section. A line that runs along memory gets tiles of 2^`along_bits` positions, or more if
 /// there are too few lines to fill those.
-template <class Size>
-line_plan plan_lines(extent shape, bool across, int along_bits, across_bytes wide) {
-  using value = typename Size::value_type;
-  constexpr int each_bits = bits_for(Size::each);
-  const int whole_line = bits_for(shape.cols);
-  const int all_lines = bits_for(shape.rows);
-  const int wide_bits = bits_for(static_cast<index>(std::max<std::size_t>(1, wide.bytes / sizeof(value))));
-  const int wanted = std::max({across ? Size::bits - wide_bits : along_bits, Size::bits - all_lines, each_bits});
-  const int position_bits = std::clamp(min_of(wanted, whole_line), across ? 0 : least_width_bits,
-                                       Size::bits - (across ? least_width_bits : 0));
-  const int line_bits = Size::bits - position_bits;
-  const padding pad = across ? padding_for<value>(Size::each << line_bits, 1 << line_bits)
-                             : (per_16_bytes<value> > 1 ? swizzled<value> : padding_for<value>(Size::each, 1));
-  const line_plan plan{shape, across, line_bits, position_bits, min_of(each_bits, position_bits), pad, 0, 0};
-  return plan.cut_every(plan.tile_length());
-}
+line_plan plan_lines(tile_size size, extent shape, bool across, int along_bits, across_bytes wide);
+
+/// The plan of one pass of a reduction, which may leave `most_sums` partial sums for each group of lines.
+line_plan plan_fold(tile_size size, extent shape, bool across, index most_sums);
 
 }  // namespace weft::detail

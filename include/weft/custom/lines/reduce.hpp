@@ -9,29 +9,7 @@
 #include "weft/detail/runtime/launch.hpp"
 
 namespace weft::detail {
-namespace fold_tuning {
-
-/// A block takes at least this many tiles of a line that runs along memory, so that it merges its threads rarely...
-inline constexpr int along_tiles_bits = 2;
-/// ...but not by reading less than this many bytes together.
-inline constexpr std::size_t least_along_bytes = on_gpu ? 512 : 64;
-/// More tiles to a section would leave the last blocks running alone for longer, and let a float sum drift.
-inline constexpr index most_tiles = 8;
-/// Lines are cut until each multiprocessor has this many blocks.
-inline constexpr index blocks_each = on_gpu ? 28 : 1;
-/// A section's length is an int.
-inline constexpr index longest_section = 1 << 30;
-
-}  // namespace fold_tuning
-
-template <class From>
-line_plan plan_fold(const From& from, extent shape) {
-  using namespace fold_tuning;
-  using value = typename From::value_type;
-  constexpr int least_bits = bits_for(static_cast<index>(least_along_bytes / sizeof(value)));
-  const int along_bits = max_of(bits_for(shape.cols) - along_tiles_bits, least_bits);
-  return plan_lines<usual_size<value>>(shape, runs_down(from, shape), along_bits, usual_across);
-}
+inline namespace WEFT_PER_COMPILER {
 
 /// Folds the sections of `lines` lines from `first` on, which must be all of them if the plan runs across memory.
 template <class From, class Fold, class Sink>
@@ -57,18 +35,11 @@ void merge_lines(const call& caller, const Sums& sums, extent shape, const Fold&
 
 template <class From, class Fold, class Sink>
 void fold_in_passes(const call& caller, const fold_job<From, Fold, Sink>& job, typename Fold::sum* totals) {
-  using namespace fold_tuning;
   using sum = typename Fold::sum;
   constexpr index most_sums = max_of<index>(1, most_partial_bytes / (on_gpu ? 1 : 65536) / index{sizeof(sum)});
-  const line_plan tiled = plan_fold(job.from, job.shape);
-  const index tiles = tiled.tiles_per_line();
-  const index group = index{1} << tiled.line_bits;
-  const index fair_share = tiles * tiled.line_groups() / (multiprocessors() * blocks_each);
-  const index that_fit =
-      tiled.across ? 1 : min_of(ceil_div(tiles * group, most_sums), longest_section >> tiled.position_bits);
-  const index each =
-      tiles <= 1 << along_tiles_bits ? tiles : max_of(that_fit, std::clamp<index>(fair_share, 1, most_tiles));
-  const line_plan plan = tiled.cut_every(each * tiled.tile_length());
+  const line_plan plan = plan_fold(tile_size_of<usual_size<typename From::value_type>>, job.shape,
+                                   runs_down(job.from, job.shape), most_sums);
+  const index group = index{1} << plan.line_bits;
   const bool joins_lines = job.whole && job.shape.rows > 1;
   if (plan.sections == 1 && !joins_lines) return launch_fold(caller, job, plan, 0, job.shape.rows, {totals, 1, 0});
 
@@ -98,4 +69,5 @@ void run_custom(call& caller, const fold_job<From, Fold, Sink>& job) {
   fold_in_passes(caller, job);
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

@@ -23,6 +23,7 @@ constexpr across_bytes look_back_across(index lines) {
 }
 
 }  // namespace scan_tuning
+inline namespace WEFT_PER_COMPILER {
 
 template <class From, class Sum, class Out, class Op>
 void run_custom(call& caller, const scan_job<From, Sum, Out, Op>& job) {
@@ -37,19 +38,21 @@ void run_custom(call& caller, const scan_job<From, Sum, Out, Op>& job) {
   };
   caller.took("scan kernel");
 
-  const line_plan tiled = plan_lines<typename carrying::size>(job.shape, across, carrying::size::bits, usual_across);
+  const line_plan tiled =
+      plan_lines(tile_size_of<typename carrying::size>, job.shape, across, carrying::size::bits, usual_across);
   const bool fills_card = tiled.line_groups() >= least_blocks_each * multiprocessors();
   if (tiled.sections <= (fills_card ? most_carried : always_carried)) {
     const line_plan whole = tiled.cut_every(job.shape.cols);
     return launch(caller, whole.blocks_of<carrying::size::threads>(), carrying{scan_by(whole)});
   }
   caller.took("look-back");
-  const line_plan cut = plan_lines<typename looking::size>(job.shape, across, looking::size::bits,
-                                                           look_back_across<typename From::value_type>(job.shape.rows));
+  const line_plan cut = plan_lines(tile_size_of<typename looking::size>, job.shape, across, looking::size::bits,
+                                   look_back_across<typename From::value_type>(job.shape.rows));
   const index places = look_back<carry>::scratch_for(cut);
   const scratch<posted<carry>> memory(caller, places);
   caller.clear(memory.data(), static_cast<std::size_t>(places) * sizeof(posted<carry>));
   launch(caller, cut.blocks_of<looking::size::threads>(), looking{scan_by(cut), {cut, memory.data()}});
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

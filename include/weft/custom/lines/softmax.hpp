@@ -13,11 +13,13 @@ namespace weft::detail {
 template <class Real>
 using large_size = staged_size<Real, on_gpu ? 512 : 128, staged_each<Real>>;
 
+inline namespace WEFT_PER_COMPILER {
+
 /// Runs the kernel if whole lines fit a tile whose rows are at least `least` wide.
 template <class Size, class From, class Real, class Out>
 bool try_softmax(call& caller, const softmax_job<From, Real, Out>& job, across_bytes least) {
   const bool across = runs_down(job.from, job.shape);
-  const line_plan plan = plan_lines<Size>(job.shape, across, Size::bits, least);
+  const line_plan plan = plan_lines(tile_size_of<Size>, job.shape, across, Size::bits, least);
   if (plan.tiles_per_line() > 1) return false;
   caller.took("softmax kernel");
   launch(caller, plan.blocks_of<Size::threads>(),
@@ -34,4 +36,5 @@ void run_custom(call& caller, const softmax_job<From, Real, Out>& job) {
   softmax_in_two_passes(caller, job, [&](const auto& pass) { run_custom(caller, pass); });
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

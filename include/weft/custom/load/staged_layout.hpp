@@ -46,14 +46,12 @@ struct padding {
 
 /// For threads that read 16 bytes at a time from runs of up to 128. Gaps would do, but would make each 128 bytes of
 /// device memory straddle two rows of banks, which slows the copy by a twentieth.
-template <class T>
-inline constexpr padding swizzled{0, 0, 7 * per_16_bytes<T>};
+constexpr padding swizzled(std::size_t value_bytes) { return {0, 0, 7 * values_in_16_bytes(value_bytes)}; }
 
 /// The padding for threads that start `apart` elements from each other, in groups that read `together` neighbours.
-template <class T>
-constexpr padding padding_for(int apart, int together) {
-  if (static_cast<std::size_t>(together) * sizeof(T) >= 128) return {0, 0};
-  const int gap = max_of(together, per_16_bytes<T>);
+constexpr padding padding_for(std::size_t value_bytes, int apart, int together) {
+  if (static_cast<std::size_t>(together) * value_bytes >= 128) return {0, 0};
+  const int gap = max_of(together, values_in_16_bytes(value_bytes));
   return {bits_for(max_of(apart, 8 * gap)), gap};
 }
 

@@ -27,6 +27,8 @@ bool suits_direct_product(const Job& job) {
   return false;
 }
 
+inline namespace WEFT_PER_COMPILER {
+
 /// Runs the smallest instance that holds k.
 template <int Slices = 1, class T>
 void launch_direct(const call& caller, const product_job<strided<const T>, strided<const T>, T, plus_times>& job) {
@@ -48,4 +50,5 @@ void launch_direct(const call& caller, const product_job<strided<const T>, strid
                                    65535 / across + 1});
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

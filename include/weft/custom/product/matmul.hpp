@@ -11,6 +11,7 @@
 #endif
 
 namespace weft::detail {
+inline namespace WEFT_PER_COMPILER {
 
 template <class A, class B, class C, class Ring>
 void run_portable(call& caller, const product_job<A, B, C, Ring>& job) {
@@ -66,4 +67,5 @@ void run_custom(call& caller, const product_job<A, B, C, Ring>& job) {
   run_portable(caller, job);
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

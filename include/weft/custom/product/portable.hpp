@@ -21,6 +21,8 @@ auto output_sink(const product_job<A, B, C, Ring>& job) {
   return store_output<C, decltype(arithmetic_of(job))>{job.c, job.shape.n, job.adds, arithmetic_of(job)};
 }
 
+inline namespace WEFT_PER_COMPILER {
+
 template <class A, class B, class C, class Ring>
 void multiply_by_vector(call& caller, const product_job<A, B, C, Ring>& job) {
   const auto [m, n, k] = job.shape;
@@ -93,4 +95,5 @@ class portable_product {
   }
 };
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

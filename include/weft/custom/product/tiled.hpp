@@ -20,6 +20,8 @@ auto tiled_kernel(const A& a, const B& b, product_shape shape, const Arithmetic&
                                                                                 order, epilogue, math};
 }
 
+inline namespace WEFT_PER_COMPILER {
+
 /// Runs the kernel with one tiling, over `sections` sections of k.
 template <class Tuning, class Job, class Epilogue>
 void launch_tiled(const call& caller, const Job& job, const Epilogue& epilogue, index sections = 1) {
@@ -27,4 +29,5 @@ void launch_tiled(const call& caller, const Job& job, const Epilogue& epilogue, 
   launch(caller, blocks<Tuning::is.threads()>(kernel.order.count_in(job.shape.m, job.shape.n) * sections), kernel);
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

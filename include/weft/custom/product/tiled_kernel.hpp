@@ -3,6 +3,7 @@
 #pragma once
 
 #include "weft/custom/product/compensation.hpp"
+#include "weft/custom/product/epilogues.hpp"
 #include "weft/custom/product/slice_loader.hpp"
 #include "weft/custom/product/tile_layout.hpp"
 #include "weft/detail/device/jobs.hpp"

@@ -21,6 +21,8 @@ inline index section_length_for(line_shape shape, int sharers) {
   return ceil_div(each, least_each) * least_each * sharers;
 }
 
+inline namespace WEFT_PER_COMPILER {
+
 template <bool Along, class Source, class Fold, class Sink>
 void fold_terms(const call& caller, const Source& source, line_shape shape, const Fold& fold, const Sink& sink) {
   using sum = typename Fold::sum;
@@ -42,4 +44,5 @@ void fold_terms(const call& caller, const Source& source, line_shape shape, cons
     merge_lines(caller, strided<const sum>{section_sums.data(), sections, 1}, {shape.lines, sections}, fold, sink);
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

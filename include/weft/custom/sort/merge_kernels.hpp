@@ -5,6 +5,7 @@
 #pragma once
 
 #include "weft/custom/load/staging.hpp"
+#include "weft/custom/sort/items.hpp"
 #include "weft/custom/sort/merge_tile.hpp"
 
 namespace weft::detail {

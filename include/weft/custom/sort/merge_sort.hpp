@@ -9,6 +9,7 @@
 #include "weft/detail/runtime/launch.hpp"
 
 namespace weft::detail {
+inline namespace WEFT_PER_COMPILER {
 
 template <class Tile, class Source, class Less, class Output>
 void sort_tiles(const call& caller, const Source& source, extent shape, const Less& less, const Output& output,
@@ -49,4 +50,5 @@ void merge_sort(const call& caller, const Source& source, extent shape, const Le
   }
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

@@ -9,6 +9,7 @@
 #include "weft/detail/device/orders.hpp"
 
 namespace weft::detail {
+inline namespace WEFT_PER_COMPILER {
 
 template <class From, class Less>
 void sort_by_merging(const call& caller, const sort_job<From, Less>& job) {
@@ -41,4 +42,5 @@ void rank_by_sorting(const call& caller, const rank_job<From, Less>& job) {
   sort(index{});
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

@@ -26,6 +26,8 @@ int chunk_bits_for(extent shape, index keep) {
   return bits >= 2 && shape.cols >= 12 * keep && shape.size() >= least_size ? bits : 0;
 }
 
+inline namespace WEFT_PER_COMPILER {
+
 template <class From, class Less>
 void rank_by_chunks(const call& caller, const rank_job<From, Less>& job) {
   using value = typename From::value_type;
@@ -41,8 +43,8 @@ void rank_by_chunks(const call& caller, const rank_job<From, Less>& job) {
   {
     using kernel = chunk_kernel<From, Less>;
     const bool across = runs_down(job.from, job.shape);
-    line_plan plan =
-        plan_lines<typename kernel::size>({lines, chunks << chunk_bits}, across, kernel::size::bits, {256});
+    line_plan plan = plan_lines(tile_size_of<typename kernel::size>, {lines, chunks << chunk_bits}, across,
+                                kernel::size::bits, {256});
     plan.run_bits = chunk_bits;
     const scratch<value> memory(caller, lines * chunks);
     const strided<value> firsts{memory.data(), across ? 1 : chunks, across ? lines : 1};
@@ -69,4 +71,5 @@ void run_custom(call& caller, const rank_job<From, Less>& job) {
   rank_by_chunks(caller, job);
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

@@ -14,6 +14,7 @@
 #include "weft/detail/runtime/shortage.hpp"
 
 namespace weft::detail::tensor {
+inline namespace WEFT_PER_COMPILER {
 
 template <class PackA, class PackB, class Method>
 void prepare(const call& caller, const PackA& a, const PackB& b, const work<Method>& next) {
@@ -206,4 +207,5 @@ auto with_packed_product(const Job& job, const Recipe& how, int clusters, const 
   return use(packed_product(transposed(job.b), job.a, how.cut_b, how.cut_a, {n, m, k}, to, clusters));
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail::tensor

@@ -15,8 +15,12 @@ union slots {
   T values[N];
 };
 
-/// How many T one 16-byte access moves, or 1 if they do not pack.
+/// How many values one 16-byte access moves, or 1 if they do not pack.
+constexpr int values_in_16_bytes(std::size_t value_bytes) {
+  return 16 % value_bytes == 0 ? static_cast<int>(16 / value_bytes) : 1;
+}
+
 template <class T>
-inline constexpr int per_16_bytes = 16 % sizeof(T) == 0 ? static_cast<int>(16 / sizeof(T)) : 1;
+inline constexpr int per_16_bytes = values_in_16_bytes(sizeof(T));
 
 }  // namespace weft::detail

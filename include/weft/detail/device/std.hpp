@@ -21,7 +21,13 @@
 
 namespace std {
 using namespace ::cuda::std;
-}
+
+// Here libcu++ makes these `long long`. They must be the host's very types, or the two would pick different templates.
+using int64_t = long;
+using uint64_t = unsigned long;
+using intptr_t = long;
+using uintptr_t = unsigned long;
+}  // namespace std
 
 #else
 

@@ -23,12 +23,14 @@ struct twin_of {
     using type = ours;          \
     using argument = T;         \
   }
+#ifndef __CUDACC_RTC__  // There these are libcu++'s.
 WEFT_TWIN(std::plus, plus);
 WEFT_TWIN(std::minus, minus);
 WEFT_TWIN(std::multiplies, multiplies);
 WEFT_TWIN(std::divides, divides);
 WEFT_TWIN(std::modulus, modulus);
 WEFT_TWIN(std::negate, negate);
+#endif
 WEFT_TWIN(::cuda::std::plus, plus);
 WEFT_TWIN(::cuda::std::minus, minus);
 WEFT_TWIN(::cuda::std::multiplies, multiplies);

@@ -18,20 +18,30 @@ struct alignas(16) word16 {
   std::uint64_t halves[2];
 };
 
+template <std::size_t Bytes>
+using word_of =
+    std::conditional_t<Bytes == 1, std::uint8_t,
+                       std::conditional_t<Bytes == 2, std::uint16_t,
+                                          std::conditional_t<Bytes == 4, std::uint32_t,
+                                                             std::conditional_t<Bytes == 8, std::uint64_t, word16>>>>;
+
+/// Stands in for a type that is more than one word.
+template <int Count, class Word>
+struct words {
+  Word all[Count];
+};
+
 template <class T>
 constexpr auto word_for() {
-  if constexpr (sizeof(T) != alignof(T) || sizeof(T) > 16) {
-    return std::type_identity<T>{};
-  } else if constexpr (sizeof(T) == 16) {
-    return std::type_identity<word16>{};
-  } else if constexpr (sizeof(T) >= 4) {
-    return std::conditional<sizeof(T) == 8, std::uint64_t, std::uint32_t>{};
+  using word = word_of<alignof(T)>;
+  if constexpr (sizeof(T) == sizeof(word)) {
+    return std::type_identity<word>{};
   } else {
-    return std::conditional<sizeof(T) == 2, std::uint16_t, std::uint8_t>{};
+    return std::type_identity<words<static_cast<int>(sizeof(T) / sizeof(word)), word>>{};
   }
 }
 
-/// The type that a T is moved as, so that one compiled kernel serves every type of that size.
+/// The type that a T is moved as, so that one kernel serves every type of that size, and NVRTC need not know T.
 template <class T>
 using word_t = typename decltype(word_for<T>())::type;
 

@@ -4,7 +4,12 @@
 #include <cstdint>
 
 #include "weft/custom/product/matmul.hpp"
+#include "weft/detail/dispatch/run.hpp"
+#include "weft/library/blas.hpp"
+
+#if WEFT_COMPILES_KERNELS
 #include "weft/library/matmul.hpp"
+#endif
 
 #ifdef WEFT_BACKEND_CPU
 #include "weft/host/product.hpp"
@@ -33,6 +38,13 @@ inline double blas_nanoseconds(const blas_product& p, std::size_t output_size, i
                                                  static_cast<double>(output_size) / speeds.store_rate);
 }
 
+inline namespace WEFT_PER_COMPILER {
+
+template <class A, class B, class C, class Ring>
+void run_without_thrust(call& caller, const product_job<A, B, C, Ring>& job) {
+  if (!try_blas_job(caller, job)) run_instead_of_thrust(caller, job);
+}
+
 template <class A, class B, class C, class Ring>
 void run_automatic(call& caller, const product_job<A, B, C, Ring>& job) {
 #ifdef WEFT_BACKEND_CUDA
@@ -53,4 +65,5 @@ void run_automatic(call& caller, const product_job<A, B, C, Ring>& job) {
 #endif
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

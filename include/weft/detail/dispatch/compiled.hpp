@@ -1,5 +1,5 @@
-// The one list of jobs that are compiled into the library. Plain C++ files can run only these; nvcc files run them
-// from the library too, and so compile no kernel for them.
+// The one list of jobs that are compiled into the library. They cost nvcc no time, and a plain C++ file no wait at
+// first use.
 #pragma once
 
 #include <cstdint>
@@ -71,9 +71,7 @@ using float_distances = oriented_access<product_access<strided<const float>, str
   WEFT_FOLD_AND_SCAN(X, std::int32_t, std::int64_t, plus) X(compiled_reduce<float, double, plus>) \
   X(compiled_reduce<std::int32_t, double, plus>) X(compiled_reduce<std::int64_t, double, plus>) \
   WEFT_VARIANCE_OF(X, float, float) WEFT_MEAN_OF(X, float) WEFT_MEAN_OF(X, double) \
-  X(softmax_job<strided<const float>, float, float>) X(softmax_job<strided<const double>, double, double>) \
-  X(softmax_job<strided<const std::int64_t>, double, double>) \
-  X(softmax_job<strided<const std::uint64_t>, double, double>)
+  X(softmax_job<strided<const float>, float, float>) X(softmax_job<strided<const double>, double, double>)
 
 #define WEFT_SORTS_OF(X, T) X(sort_job<strided<const T>, ascending>) X(rank_job<strided<const T>, ascending>)
 #define WEFT_COMPILED_SORTS(X) \
@@ -95,7 +93,6 @@ using float_distances = oriented_access<product_access<strided<const float>, str
   X(compiled_product<bool, std::int64_t, plus_times>) \
   X(compiled_product<bool, std::int32_t, plus_times>) X(compiled_product<bool, bool, or_and>)
 
-// Plain C++ files reach other distances through these, by converting operands and by storing panels.
 #define WEFT_DISTANCES_OF(X, T, C) \
   X(compiled_product<T, C, squared_l2>) X(compiled_product<T, C, l1>) X(compiled_product<T, C, chebyshev>)
 #define WEFT_COMPILED_DISTANCES(X) \

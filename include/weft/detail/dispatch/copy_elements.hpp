@@ -3,11 +3,11 @@
 
 #include <type_traits>
 
+#include "weft/custom/copy/copy.hpp"
 #include "weft/detail/device/access/flattened.hpp"
 #include "weft/detail/dispatch/run.hpp"
 
 #if WEFT_COMPILES_KERNELS
-#include "weft/custom/copy/copy.hpp"
 #include "weft/library/copy.hpp"
 #endif
 

@@ -4,11 +4,11 @@
 #include <string>
 
 #include "weft/core/errors.hpp"
+#include "weft/custom/lines/reduce.hpp"
 #include "weft/detail/dispatch/result.hpp"
 #include "weft/views/lines.hpp"
 
 #if WEFT_COMPILES_KERNELS
-#include "weft/custom/lines/reduce.hpp"
 #include "weft/library/reduce.hpp"
 #endif
 

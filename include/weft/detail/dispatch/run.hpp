@@ -4,6 +4,7 @@
 #include "weft/detail/dispatch/compiled.hpp"
 
 namespace weft::detail {
+inline namespace WEFT_PER_COMPILER {
 
 /// An algorithm overloads this if `automatic` has more to weigh than which back end it is on.
 template <class Job>
@@ -21,19 +22,30 @@ void run_portable(call& caller, const Job& job) {
   run_custom(caller, job);
 }
 
-inline namespace WEFT_PER_COMPILER {
+/// Thrust cannot be compiled at run time, so there `library` has only Weft's own kernel.
+template <class Job>
+void run_instead_of_thrust(call& caller, const Job& job) {
+  caller.took("no compiled instance");
+  run_custom(caller, job);
+}
+
+/// An algorithm overloads this if a library can do some of its jobs with no Thrust.
+template <class Job>
+void run_without_thrust(call& caller, const Job& job) {
+  run_instead_of_thrust(caller, job);
+}
 
 /// Runs a job that reads a product. Its name tells anyone who has not included the header that defines it.
 template <class Job>
 struct include_weft_algorithms_product_views_hpp;
 
-/// Compiles the one path that Choice names into this file. Each algorithm's header supplies the overloads.
+/// Instantiates the one path that Choice names in this file. Each algorithm's header supplies the overloads.
 template <choice Choice, class Job>
 void run_here(call& caller, const Job& job) {
   if constexpr (reads_product<Job>) {
     include_weft_algorithms_product_views_hpp<Job>::template run<Choice>(caller, job);
-  } else if constexpr (!WEFT_COMPILES_KERNELS) {
-    static_assert(never<Job>, "weft: this call is not compiled into the library; use nvcc for this file (name it .cu)");
+  } else if constexpr (Choice == choice::library && !WEFT_COMPILES_KERNELS) {
+    run_without_thrust(caller, job);
   } else if constexpr (Choice == choice::library) {
     run_library(caller, job);
   } else if constexpr (Choice == choice::automatic) {

@@ -7,6 +7,7 @@
 #include "weft/views/transform.hpp"
 
 namespace weft::detail {
+inline namespace WEFT_PER_COMPILER {
 
 /// Gives `run` a fold that finds each line's scale, and then a copy that applies it.
 template <class From, class Real, class Out, class Run>
@@ -23,4 +24,5 @@ void softmax_in_two_passes(const call& caller, const softmax_job<From, Real, Out
   run(copy_job<scaled, strided<Out>>{results, job.to, job.shape});
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

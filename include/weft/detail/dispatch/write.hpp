@@ -1,4 +1,4 @@
-// How every algorithm writes its output: safely when it overlaps an input, and in a type that a job has.
+// How every algorithm writes its output: safely when it overlaps an input, and in any type.
 #pragma once
 
 #include <limits>
@@ -127,30 +127,4 @@ void write_as(call& caller, const Out& out, reads pattern, const Write& write, c
   }
 }
 
-/// The types that the library has conversions between.
-template <class T>
-concept common_number = one_of<T, float, double, std::int32_t, std::int64_t>;
-
-/// What a job that computes T writes for an output of Out: Out itself, unless that would give up a compiled job.
-template <class T, class Out>
-using written_t = std::conditional_t<common_number<T> && common_number<Out>, T, Out>;
-
-inline namespace WEFT_PER_COMPILER {
-
-/// Runs the job `make(from)`, which computes in Wide. The library has the rarer jobs only for inputs that are Wide
-/// already, so a file that nvcc does not compile converts the input first.
-template <choice Choice, class Wide, class From, class Make>
-void run_at_width(call& caller, const From& from, extent shape, const Make& make) {
-  constexpr bool can_convert = is_strided<From> && common_number<typename From::value_type> && common_number<Wide>;
-  if constexpr ((on_gpu && WEFT_COMPILES_KERNELS) || !can_convert || requires { run_compiled(caller, make(from)); }) {
-    run<Choice>(caller, make(from));
-  } else {
-    const scratch<Wide> memory(caller, shape.size());
-    const strided<Wide> wide{memory.data(), shape.cols, 1};
-    copy_elements<Choice>(caller, from, wide, shape);
-    run<Choice>(caller, make(read_only(wide)));
-  }
-}
-
-}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail

@@ -88,15 +88,10 @@ class call {
  public:
   template <policy P>
   call(const char* name, const P& policy, std::initializer_list<extent> shapes)
-      : name_(name), choice_(P::choice), stream_(policy.stream()), resource_(policy.resource()), range_(name) {
-    for (const extent& shape : shapes) shapes_[shape_count_++] = shape;
-  }
+      : call(name, P::choice, policy.stream(), policy.resource(), shapes) {}
   call(const call&) = delete;
   call& operator=(const call&) = delete;
-  ~call() {
-    if (stream_ != nullptr) note_queued_work(stream_);
-    if (tracing()) print_trace();
-  }
+  ~call();
 
   const char* name() const { return name_; }
   choice chosen() const { return choice_; }
@@ -104,12 +99,7 @@ class call {
   memory_resource& resource() const { return resource_; }
 
   /// Adds a step to the path in the trace line, unless it is there.
-  void took(const char* step) {
-    for (int i = 0; i < step_count_; ++i) {
-      if (steps_[i] == step) return;
-    }
-    if (step_count_ < most_steps) steps_[step_count_++] = step;
-  }
+  void took(const char* step) const;
 
   /// Waits for `stream`, and throws for any fault that this thread's kernels have found.
   static void wait_for(stream_t stream, const char* name) {
@@ -124,7 +114,10 @@ class call {
   void fetch(void* host, const void* device, std::size_t bytes) const;
 
  private:
-  static constexpr int most_steps = 6;
+  static constexpr int most_steps = 8;
+  call(const char* name, choice chosen, stream_t stream, memory_resource& resource,
+       std::initializer_list<extent> shapes);
+
   void print_trace() const noexcept;
 
   const char* name_;
@@ -133,33 +126,38 @@ class call {
   memory_resource& resource_;
   extent shapes_[3];
   int shape_count_ = 0;
-  const char* steps_[most_steps] = {};
-  int step_count_ = 0;
+  mutable const char* steps_[most_steps] = {};
+  mutable int step_count_ = 0;
   named_range range_;
   outside_capture unhindered_;
 };
 
-/// Unset device memory for `count` values, taken and given back in the order of a call's stream.
-template <class T>
-class scratch {
+/// Unset device memory, taken and given back in the order of a call's stream.
+class scratch_bytes {
  public:
-  scratch(const call& caller, index count)
-      : caller_(caller),
-        bytes_(static_cast<std::size_t>(require_possible(caller.name(), vector_extent(count), sizeof(T)).cols) *
-               sizeof(T)),
-        data_(count > 0 ? static_cast<T*>(caller.resource().allocate(bytes_, caller.stream())) : nullptr) {}
-  scratch(const scratch&) = delete;
-  scratch& operator=(const scratch&) = delete;
-  ~scratch() {
-    if (data_ != nullptr) caller_.resource().deallocate(data_, bytes_, caller_.stream());
-  }
+  scratch_bytes(const call& caller, index count, std::size_t size);
+  scratch_bytes(const scratch_bytes&) = delete;
+  scratch_bytes& operator=(const scratch_bytes&) = delete;
+  ~scratch_bytes();
 
-  T* data() const { return data_; }
+  void* data() const { return data_; }
 
  private:
   const call& caller_;
   std::size_t bytes_;
-  T* data_;
+  void* data_;
+};
+
+/// The same for `count` values.
+template <class T>
+class scratch {
+ public:
+  scratch(const call& caller, index count) : memory_(caller, count, sizeof(T)) {}
+
+  T* data() const { return static_cast<T*>(memory_.data()); }
+
+ private:
+  scratch_bytes memory_;
 };
 
 }  // namespace weft::detail

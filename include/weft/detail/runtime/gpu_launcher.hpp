@@ -1,96 +1,31 @@
-// Runs a block functor on the GPU.
+// Runs a block functor on the GPU. Under nvcc its kernel is compiled into this file, and otherwise at first use.
 #pragma once
-
-#include <cstring>
 
 #include "weft/block/context.hpp"
 #include "weft/detail/runtime/kernel_handle.hpp"
 
-namespace weft::detail {
-
-struct gpu_thread {
-  __device__ static int thread() { return static_cast<int>(threadIdx.x); }
-  __device__ static void sync() { __syncthreads(); }
-  __device__ static bool any(bool condition) { return __syncthreads_or(condition ? 1 : 0) != 0; }
-  __device__ static void atomic_max(unsigned* at, unsigned value) { atomicMax(at, value); }
-
-  __device__ static std::uint64_t atomic_load(const std::uint64_t* at) {
-    std::uint64_t value = 0;
-    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(at) : "memory");
-    return value;
-  }
-  __device__ static void atomic_store(std::uint64_t* at, std::uint64_t value) {
-    asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(at), "l"(value) : "memory");
-  }
-  __device__ static std::uint64_t atomic_add(std::uint64_t* at, std::uint64_t value) {
-    return atomicAdd(reinterpret_cast<unsigned long long*>(at), value);
-  }
-
-  template <class T>
-  __device__ static T shuffle(T value, int from_lane) {
-    unsigned words[(sizeof(T) + 3) / 4] = {};
-    memcpy(words, &value, sizeof(T));
-    WEFT_UNROLL
-    for (unsigned& word : words) word = __shfl_sync(~0U, word, from_lane);
-    memcpy(static_cast<void*>(&value), words, sizeof(T));
-    return value;
-  }
-
-  template <int Bytes>
-  __device__ WEFT_INLINE static void copy_async(void* to, const void* from) {
-#if __CUDA_ARCH__ >= 800
-    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
-    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;" ::"r"(address), "l"(from), "n"(Bytes) : "memory");
-#else
-    memcpy(to, from, Bytes);
+#ifdef __CUDACC__
+#include "weft/detail/device/block_kernel.hpp"
 #endif
-  }
-
-  __device__ WEFT_INLINE static void stream_16_async(void* to, const void* from) {
-#if __CUDA_ARCH__ >= 800
-    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
-#else
-    memcpy(to, from, 16);
-#endif
-  }
-
-  __device__ WEFT_INLINE static void prefetch(const void* at) { asm volatile("prefetch.L2 [%0];" ::"l"(at)); }
-
-  __device__ WEFT_INLINE static void wait_for_copies() {
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-  }
-};
-
-/// A functor may ask for registers to be rationed so that `resident_blocks` of its blocks fit on one multiprocessor.
-template <class Body>
-inline constexpr int resident_blocks_of = 1;
-template <class Body>
-  requires requires { Body::resident_blocks; }
-inline constexpr int resident_blocks_of<Body> = Body::resident_blocks;
-
-// Asking for more threads than a multiprocessor holds draws a warning.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-inline constexpr int most_resident_threads = 1024;
-#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 800 && (__CUDA_ARCH__ < 900 || __CUDA_ARCH__ >= 1100)
-inline constexpr int most_resident_threads = 1536;
-#else
-inline constexpr int most_resident_threads = 2048;
-#endif
-
-template <class Grid, class Body>
-__global__ void __launch_bounds__(Grid::threads,
-                                  min_of(resident_blocks_of<Body>, most_resident_threads / Grid::threads))
-    block_kernel(const __grid_constant__ Body body, index first_block, index grid_cols) {
-  alignas(128) extern __shared__ unsigned char shared_bytes[];
-  block_context<Grid, gpu_thread> block({}, first_block + blockIdx.x, grid_cols);
-  run_body(body, block, *reinterpret_cast<shared_t<Body>*>(shared_bytes));
-}
 
 // Hidden, or the loader would give one handle to two plugins whose own functors have the same name.
 #pragma GCC visibility push(hidden)
+
+namespace weft::detail {
+
+template <class Grid, class Body>
+struct description_of {
+  static constexpr kernel_description value{&text_of<Grid>::value, &text_of<Body>::value, sizeof(Body),
+                                            sizeof(shared_t<Body>)};
+};
+
+inline namespace WEFT_PER_COMPILER {
+
+#ifdef __CUDACC__
+template <int... Architectures>
+struct architecture_list {
+  static constexpr int all[sizeof...(Architectures)] = {Architectures...};
+};
 
 template <class Grid, class Body>
 int find_block_kernel(CUfunc_st** found) {
@@ -98,20 +33,39 @@ int find_block_kernel(CUfunc_st** found) {
 }
 
 template <class Grid, class Body>
+constexpr kernel_origin origin_of() {
+#ifdef WEFT_MACHINE_CODE_FOR  // Defined for the library alone. A user's kernels keep the user's options.
+  if (text_of<Body>::value.is_known) {
+    return {find_block_kernel<Grid, Body>, &description_of<Grid, Body>::value,
+            architecture_list<WEFT_MACHINE_CODE_FOR>::all};
+  }
+#endif
+  return {find_block_kernel<Grid, Body>};
+}
+#else
+template <class Grid, class Body>
+constexpr kernel_origin origin_of() {
+  static_assert(
+      text_of<Body>::value.is_known,
+      "weft: define the functor with WEFT_FUNCTOR; for a lambda or a struct of your own, use nvcc (name the file .cu)");
+  return {nullptr, &description_of<Grid, Body>::value};
+}
+#endif
+
+template <class Grid, class Body>
 void launch(const call& caller, Grid grid, const Body& body) {
   constexpr int shared_bytes = std::is_empty_v<shared_t<Body>> ? 0 : static_cast<int>(sizeof(shared_t<Body>));
 #ifdef WEFT_FIT_EVERY_CARD  // Defined for Weft's own targets, and not for its users'.
   static_assert(shared_bytes <= 99 * 1024, "weft: many cards give a block only 99 KiB of shared memory");
 #endif
-  constexpr index most_blocks = largest<int>;
-  thread_local kernel_handle kernel(find_block_kernel<Grid, Body>, Grid::threads, shared_bytes);
-  const index count = grid.rows * grid.cols;
-  for (index first = 0; first < count; first += most_blocks) {
-    void* arguments[] = {const_cast<Body*>(&body), &first, &grid.cols};
-    kernel.launch(caller, static_cast<unsigned>(min_of(count - first, most_blocks)), arguments);
-  }
+#ifdef WEFT_ON_EACH_KERNEL  // Lets a test with no GPU learn every kernel that its calls could launch.
+  WEFT_ON_EACH_KERNEL(description_of<Grid, Body>::value);
+#endif
+  thread_local kernel_handle kernel(origin_of<Grid, Body>(), Grid::threads, shared_bytes);
+  kernel.launch_body(caller, &body, grid.rows, grid.cols);
 }
 
-#pragma GCC visibility pop
-
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail
+
+#pragma GCC visibility pop

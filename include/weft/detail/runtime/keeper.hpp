@@ -1,7 +1,6 @@
 // A share in the memory behind a container or view.
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <utility>
 
@@ -20,9 +19,14 @@ class keeper {
   /// Owns nothing, but knows the bounds of an allocation.
   explicit keeper(address_range allocation) : allocation_(allocation) {}
 
-  template <class T>
-  keeper(std::shared_ptr<T> memory, address_range allocation = {})
-      : shared_(memory ? std::make_shared<holding>(std::move(memory)) : nullptr), allocation_(allocation) {}
+  keeper(std::shared_ptr<const void> memory, address_range allocation = {});
+
+  // Views copy and drop shares at every step, so inlining these would be much of the time to compile a user's file.
+  keeper(const keeper& other) noexcept;
+  keeper(keeper&&) noexcept = default;
+  keeper& operator=(const keeper& other) noexcept;
+  keeper& operator=(keeper&& other) noexcept;
+  ~keeper();
 
   /// Calls `release(resource)` when the last share goes, or if this throws.
   template <class T, class Release>
@@ -36,49 +40,21 @@ class keeper {
   bool is_last() const { return shared_.use_count() == 1; }
 
   /// Records that a pointer to the memory has been given out. Nothing says when a pointer is dropped, so this lasts.
-  void lend() const {
-    if (shared_) shared_->lend();
-  }
+  void lend() const;
 
-  bool is_lent() const { return shared_ && shared_->lent.load(std::memory_order_relaxed); }
+  bool is_lent() const;
 
   /// Whether a view, a pointer or a graph may still lead to the memory.
   bool is_watched() const { return shared_.use_count() > 1 || is_lent() || (shared_ && any_call_was_captured()); }
 
   /// A share that stands for this one, which is about to go but is const: it is the last if this one is.
-  keeper successor() const {
-    keeper next = *this;
-    if (shared_.use_count() == 2) next.shared_ = std::make_shared<holding>(nullptr, shared_);
-    return next;
-  }
+  keeper successor() const;
 
   /// A share in the memory of both.
-  keeper with(const keeper& other) const {
-    if (!other.shared_ || other.shared_ == shared_) return *this;
-    if (!shared_) return other;
-    keeper both;
-    both.shared_ = std::make_shared<holding>(nullptr, shared_, other.shared_);
-    return both;
-  }
+  keeper with(const keeper& other) const;
 
  private:
-  struct holding {
-    explicit holding(std::shared_ptr<const void> own, std::shared_ptr<holding> first = {},
-                     std::shared_ptr<holding> second = {})
-        : memory(std::move(own)), parts{std::move(first), std::move(second)} {}
-
-    void lend() {
-      if (lent.load(std::memory_order_relaxed)) return;
-      for (const auto& part : parts) {
-        if (part) part->lend();
-      }
-      lent.store(true, std::memory_order_relaxed);
-    }
-
-    std::shared_ptr<const void> memory;
-    std::shared_ptr<holding> parts[2];
-    std::atomic<bool> lent = false;
-  };
+  struct holding;
 
   std::shared_ptr<holding> shared_;
   address_range allocation_{};

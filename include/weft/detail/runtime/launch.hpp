@@ -7,6 +7,6 @@
 
 #if defined(WEFT_BACKEND_CPU)
 #include "weft/detail/runtime/cpu_executor.hpp"
-#elif defined(__CUDACC__)
+#else
 #include "weft/detail/runtime/gpu_launcher.hpp"
 #endif

@@ -62,6 +62,8 @@ struct search_plan {
   }
 };
 
+inline namespace WEFT_PER_COMPILER {
+
 /// `steps(caller, x)` queues a pass of the tensor-core loop, or a rank_job, on a card that runs `clusters` clusters.
 template <class Steps>
 class neighbour_search {
@@ -190,4 +192,5 @@ void find_neighbours(call& caller, const nearest_job& job, index budget, int clu
                      [&](index bytes) { neighbour_search(caller, job, bytes, clusters, steps).run(); });
 }
 
+}  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail::tensor

@@ -47,9 +47,8 @@ struct integer_distance : converting<Held, Held, std::uint64_t> {
   /// No memory holds enough bytes for their distance to pass 2^63.
   template <class Out>
   static constexpr bool may_overflow =
-      std::integral<Out> && !std::same_as<Out, bool> && (sizeof(T) > 1 || sizeof(Out) < 8);
+      std::integral<Out> && !(std::same_as<Out, bool>) && (sizeof(T) > 1 || sizeof(Out) < 8);
 
-  sum ceiling;
   bool saturates;
   fault_reporter faults{};
 
@@ -77,7 +76,7 @@ struct integer_distance : converting<Held, Held, std::uint64_t> {
   template <class Out>
   WEFT_DEVICE WEFT_INLINE Out leave(sum s) const {
     if constexpr (may_overflow<Out>) {
-      const sum most = min_of(ceiling, min_of<sum>(largest<Out>, largest<sum> - 1));
+      const sum most = min_of<sum>(largest<Out>, largest<sum> - 1);
       faults.report_if(s > most && !saturates, fault_kind::distance_overflow, static_cast<std::int64_t>(most));
       return static_cast<Out>(min_of(s, most));
     } else {
@@ -103,7 +102,7 @@ struct product_rules<Metric, A, B> {
     if constexpr (std::integral<element> && floating<Out> && sizeof(element) >= sizeof(int)) {
       return real_distance<Metric, double, std::conditional_t<sizeof(element) == 8, element, double>>{};
     } else if constexpr (std::integral<element>) {
-      return integer_distance<Metric, element>{{}, metric.ceiling, metric.saturates};
+      return integer_distance<Metric, element>{{}, metric.saturates};
     } else {
       return real_distance<Metric, computed_for_t<result, std::conditional_t<floating<Out>, Out, result>>>{};
     }

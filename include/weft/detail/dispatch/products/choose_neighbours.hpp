@@ -44,6 +44,18 @@ inline constexpr bool has_lazy_points<oriented_access<product_access<A, B, squar
 
 inline namespace WEFT_PER_COMPILER {
 
+/// `x` as strided T, copied into `memory` unless it is that already.
+template <choice Choice, class T, class X>
+strided<const T> in_memory(call& caller, const X& x, extent shape, std::optional<scratch<T>>& memory) {
+  if constexpr (std::same_as<X, strided<const T>>) {
+    return x;
+  } else {
+    const strided<T> to{memory.emplace(caller, shape.size()).data(), shape.cols, 1};
+    copy_elements<Choice>(caller, x, to, shape);
+    return read_only(to);
+  }
+}
+
 /// Calls `use(distances)` with the points stored. That costs little beside the distances, and opens the compiled jobs.
 template <choice Choice, class From, class Use>
 void with_points_stored(call& caller, const From& from, const Use& use) {

@@ -1,18 +1,10 @@
 // A reduction or top_k of a whole matrix, as one of each row and then one of the rows' results.
 #pragma once
 
+#include "weft/detail/device/products/winners.hpp"
 #include "weft/detail/dispatch/products/panels.hpp"
 
 namespace weft::detail {
-
-/// Where each line's `count` candidates came from. Every `per_part` of them count their positions from a place that is
-/// `part_distance` further along the line.
-struct candidate_origins {
-  const index* positions;
-  index count;
-  index per_part;
-  index part_distance;
-};
 
 /// Replaces each of `winners`, a place among its line's candidates, with that candidate's position in the line.
 void trace_positions(const call& caller, const strided<index>& winners, extent shape, const candidate_origins& origins);

@@ -41,13 +41,7 @@ inline namespace WEFT_PER_COMPILER {
 
 template <choice Choice, class From, class To, class X>
 void run_panel(call& caller, const copy_job<From, To>& job, const X& from, const area& panel) {
-  using value = typename X::value_type;
-  if constexpr (is_strided<To> && !is_strided<X> && !WEFT_COMPILES_KERNELS) {
-    // The library has no job that both transforms and converts.
-    const view<2, To> out(from_row(job.to, panel.row), panel.shape);
-    write_as<Choice, value>(caller, out, reads::same_position,
-                            [&](const strided<value>& to) { copy_elements<Choice>(caller, from, to, panel.shape); });
-  } else if constexpr (is_strided<To>) {
+  if constexpr (is_strided<To>) {
     copy_elements<Choice>(caller, from, from_row(job.to, panel.row), panel.shape);
   } else {
     copy_elements<Choice>(caller, from, remapped(job.to, job.shape, panel.shape, panel.map()), panel.shape);
@@ -56,28 +50,17 @@ void run_panel(call& caller, const copy_job<From, To>& job, const X& from, const
 
 template <choice Choice, class From, class Fold, class Sink, class X>
 void run_panel(call& caller, const fold_job<From, Fold, Sink>& job, const X& from, const area& panel) {
-  const Sink sink = from_line(job.sink, panel.row);
-  if constexpr (requires { job.fold.op; }) {
-    run_at_width<Choice, typename Fold::sum>(caller, from, panel.shape, [&]<class Wide>(const Wide& wide) {
-      return fold_job<Wide, Fold, Sink>{wide, panel.shape, job.whole, job.fold, sink};
-    });
-  } else {
-    run<Choice>(caller, fold_job<X, Fold, Sink>{from, panel.shape, job.whole, job.fold, sink});
-  }
+  run<Choice>(caller, fold_job<X, Fold, Sink>{from, panel.shape, job.whole, job.fold, from_line(job.sink, panel.row)});
 }
 
 template <choice Choice, class From, class Sum, class Out, class Op, class X>
 void run_panel(call& caller, const scan_job<From, Sum, Out, Op>& job, const X& from, const area& panel) {
-  run_at_width<Choice, Sum>(caller, from, panel.shape, [&]<class Wide>(const Wide& wide) {
-    return scan_job<Wide, Sum, Out, Op>{wide, from_row(job.to, panel.row), panel.shape, job.op, job.init};
-  });
+  run<Choice>(caller, scan_job<X, Sum, Out, Op>{from, from_row(job.to, panel.row), panel.shape, job.op, job.init});
 }
 
 template <choice Choice, class From, class Real, class Out, class X>
 void run_panel(call& caller, const softmax_job<From, Real, Out>& job, const X& from, const area& panel) {
-  run_at_width<Choice, Real>(caller, from, panel.shape, [&]<class Wide>(const Wide& wide) {
-    return softmax_job<Wide, Real, Out>{wide, from_row(job.to, panel.row), panel.shape};
-  });
+  run<Choice>(caller, softmax_job<X, Real, Out>{from, from_row(job.to, panel.row), panel.shape});
 }
 
 template <choice Choice, class From, class Less, class X>

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "weft/detail/dispatch/products/product_jobs.hpp"
+#include "weft/algorithms/matmul.hpp"
 #include "weft/detail/dispatch/products/selection.hpp"
 
 namespace weft::detail {
@@ -59,6 +59,23 @@ using wanted_of_operands = std::conditional_t<wrapping_product<Ring, typename A:
                                               low_bits<C>, void>;
 
 inline namespace WEFT_PER_COMPILER {
+
+/// Runs a product job that a view asks for.
+template <choice Choice, class Job>
+void multiply(call& caller, const Job& job) {
+  if constexpr (std::same_as<Job, compiled_product<std::int8_t, std::int64_t, plus_times>>) {
+    // cuBLAS has only 32-bit sums of bytes, which this few terms cannot overflow.
+    if (!job.adds && job.shape.k < 1 << 17) {
+      const extent shape{job.shape.m, job.shape.n};
+      const scratch<std::int32_t> memory(caller, shape.size());
+      const strided<std::int32_t> sums{memory.data(), shape.cols, 1};
+      run<Choice>(caller, compiled_product<std::int8_t, std::int32_t, plus_times>{
+                              job.a, job.b, sums, job.shape, false, {}, job.diagonal});
+      return copy_elements<Choice>(caller, read_only(sums), job.c, shape);
+    }
+  }
+  run<Choice>(caller, job);
+}
 
 /// `part(x, where)` is that block of `x`, with what it needs of each product evaluated. It is good until the next part
 /// of `x` is asked for. A product is evaluated again only if another block of it is needed, so `x` must not move.

@@ -1,26 +1,21 @@
 // How each job reads a view that holds a product: inside the product's kernel if it can, and otherwise in panels.
 #pragma once
 
+#include "weft/custom/fused/fused.hpp"
 #include "weft/detail/dispatch/products/choose_neighbours.hpp"
 #include "weft/detail/dispatch/products/join_lines.hpp"
 #include "weft/detail/dispatch/products/nearest_integers.hpp"
 #include "weft/views/pairwise.hpp"
 
-#if WEFT_COMPILES_KERNELS
-#include "weft/custom/fused/fused.hpp"
-#endif
-
 namespace weft::detail {
 inline namespace WEFT_PER_COMPILER {
 
 template <choice Choice, class From>
-concept can_fuse = WEFT_COMPILES_KERNELS == 1 && Choice != choice::library && (on_gpu || Choice != choice::automatic) &&
-                   transforms_product<From>;
+concept can_fuse = Choice != choice::library && (on_gpu || Choice != choice::automatic) && transforms_product<From>;
 
 /// Calls `use(lines)` and returns true, if a fused kernel suits the product that `from` transforms.
 template <choice Choice, class From, class Use>
 bool try_fused([[maybe_unused]] call& caller, [[maybe_unused]] const From& from, [[maybe_unused]] const Use& use) {
-#if WEFT_COMPILES_KERNELS
   if constexpr (can_fuse<Choice, From>) {
     const auto& leaf = product_leaf(from);
     if (!is_worth_fusing(leaf)) return false;
@@ -36,7 +31,6 @@ bool try_fused([[maybe_unused]] call& caller, [[maybe_unused]] const From& from,
     use(product_lines<From, decltype(a), decltype(b)>{from, a, b, shape, leaf.x.math, leaf.flipped});
     return true;
   }
-#endif
   return false;
 }
 

@@ -8,13 +8,9 @@
 
 namespace views = weft::views;
 
-struct by_row {
-  WEFT_HOST_DEVICE int operator()(weft::index row, weft::index /*col*/) const { return static_cast<int>(100 * row); }
-};
+WEFT_FUNCTOR(by_row, (weft::index row, weft::index /*col*/) { return static_cast<int>(100 * row); });
 
-struct by_column {
-  WEFT_HOST_DEVICE int operator()(weft::index /*row*/, weft::index col) const { return static_cast<int>(col); }
-};
+WEFT_FUNCTOR(by_column, (weft::index /*row*/, weft::index col) { return static_cast<int>(col); });
 
 void fill_and_add(weft::index rows, weft::index cols) {
   const weft::matrix<int> a = views::generate(rows, cols, by_row{});

@@ -11,15 +11,11 @@ namespace views = weft::views;
 
 namespace {
 
-struct standard_score {
-  WEFT_HOST_DEVICE double operator()(double x, double mean, double variance) const {
-    return variance > 0 ? (x - mean) / std::sqrt(variance) : 0;
-  }
-};
+WEFT_FUNCTOR(
+    standard_score,
+    (double x, double mean, double variance) { return variance > 0 ? (x - mean) / std::sqrt(variance) : 0; });
 
-struct is_zero {
-  WEFT_HOST_DEVICE bool operator()(double x) const { return x == 0; }
-};
+WEFT_FUNCTOR(is_zero, (double x) { return x == 0; });
 
 }  // namespace
 

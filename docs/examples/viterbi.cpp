@@ -9,10 +9,12 @@
 
 namespace views = weft::views;
 
+WEFT_FUNCTOR(logarithm, (double chance) { return std::log(chance); });
+
 int main(int argc, char** argv) try {
   const auto rolls = argc > 1 ? weft::to_host(weft::load<int>(argv[1]))
                               : std::vector{3, 1, 5, 2, 4, 1, 6, 6, 6, 2, 6, 6, 6, 6, 1, 3, 2, 5, 4, 1, 2, 3, 5};
-  const auto logs = views::transform([] WEFT_HOST_DEVICE(double chance) { return std::log(chance); });
+  const auto logs = views::transform(logarithm{});
   const weft::matrix<double> swaps = weft::matrix<double>{{0.95, 0.05}, {0.1, 0.9}} | logs;  // Die 0 is fair.
   weft::matrix<double> faces{{1, 0.6}, {1, 0.6}, {1, 0.6}, {1, 0.6}, {1, 0.6}, {1, 3}};
   faces = faces / 6 | logs;

@@ -33,32 +33,23 @@ constexpr weft::index widest_compared = 300;
 #endif
 
 /// Whole numbers so small that a float product of them is exact.
-struct digit {
-  WEFT_HOST_DEVICE float operator()(weft::index row, weft::index col) const {
-    return static_cast<float>((row * row + 3 * col) % 10);
-  }
-};
+WEFT_FUNCTOR(digit, (weft::index row, weft::index col) { return static_cast<float>((row * row + 3 * col) % 10); });
 
-struct magnitude {
-  WEFT_HOST_DEVICE double operator()(double x) const { return std::fabs(x); }
-};
+WEFT_FUNCTOR(magnitude, (double x) { return std::fabs(x); });
 
-/// Whether two sums of products differ by more than rounding can explain, given the sum of the terms' magnitudes.
-struct beyond_rounding {
-  double relative;
-
-  WEFT_HOST_DEVICE bool operator()(double x, double y, double scale) const {
-    return std::isfinite(scale) && !(std::fabs(x - y) <= relative * (scale + std::numeric_limits<double>::min()));
-  }
-};
+/// Whether two sums of products differ by more than rounding can explain.
+WEFT_FUNCTOR(
+    beyond_rounding,
+    (double x, double y, double allowed) { return std::isfinite(allowed) && !(std::fabs(x - y) <= allowed); });
 
 /// How many elements of `x` and `y`, which should both be `a` times `a`, disagree. Only doubles may round here.
 template <class T>
 std::int64_t disagreements(weft::matrix_view<const T> a, const weft::matrix<T>& x, const weft::matrix<T>& y) {
   if constexpr (std::is_same_v<T, double>) {
     const auto sizes = weft::transform(a, magnitude{});
-    const beyond_rounding differ{2 * static_cast<double>(a.cols()) * std::numeric_limits<double>::epsilon()};
-    return weft::reduce(views::zip_transform(differ, x, y, weft::matmul(sizes, sizes)));
+    const double relative = 2 * static_cast<double>(a.cols()) * std::numeric_limits<double>::epsilon();
+    const auto allowed = relative * (weft::matmul(sizes, sizes) + std::numeric_limits<double>::min());
+    return weft::reduce(views::zip_transform(beyond_rounding{}, x, y, allowed));
   } else {
     return weft::reduce(views::zip_transform(std::not_equal_to{}, x, y));
   }
@@ -119,17 +110,12 @@ std::optional<weft::matrix<std::int64_t>> load_whole_numbers(const std::string& 
   }
 }
 
-template <class Length>
-struct edge_length {
-  WEFT_HOST_DEVICE Length operator()(double x) const {
-    return x == 0 ? weft::infinity<Length> : static_cast<Length>(x);
-  }
-};
+WEFT_FUNCTOR(edge_length, (double x) { return x == 0 ? weft::infinity<double> : x; });
 
 template <class Length>
 void shortest_paths(const weft::matrix<double>& a, const char* type) {
   std::cout << "As a graph, with 0 for no edge, its shortest paths are found in " << type << ".\n";
-  auto lengths = weft::transform(a, edge_length<Length>{});
+  weft::matrix<Length> lengths = a | views::transform(edge_length{});  // An infinity becomes the largest integer.
   try {
     weft::closure(lengths, lengths, weft::min_plus{});
   } catch (const weft::value_error&) {

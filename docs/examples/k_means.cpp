@@ -8,15 +8,15 @@
 
 namespace views = weft::views;
 
+WEFT_FUNCTOR(
+    spiral, (weft::index i, weft::index axis) {
+      const auto along = static_cast<double>(i * 37 % 1000) / 100;
+      return along * (axis == 0 ? std::cos(along) : std::sin(along));
+    });
+WEFT_FUNCTOR(mean_or_old, (double sum, double size, double old) { return size > 0 ? sum / size : old; });
+
 int main(int argc, char** argv) try {
-  const auto spiral = [] WEFT_HOST_DEVICE(weft::index i, weft::index axis) {
-    const auto along = static_cast<double>(i * 37 % 1000) / 100;
-    return along * (axis == 0 ? std::cos(along) : std::sin(along));
-  };
-  const auto mean_or_old = [] WEFT_HOST_DEVICE(double sum, double size, double old) {
-    return size > 0 ? sum / size : old;
-  };
-  weft::matrix<double> points = argc > 1 ? weft::load<double>(argv[1]) : views::generate(1000, 2, spiral);
+  weft::matrix<double> points = argc > 1 ? weft::load<double>(argv[1]) : views::generate(1000, 2, spiral{});
   if (points.rows() == 1) points = views::transpose(points);  // A list of numbers loads as one row.
   if (points.rows() < 10) throw weft::shape_error("k_means: ten clusters need at least ten points");
 
@@ -32,7 +32,7 @@ int main(int argc, char** argv) try {
     sizes = weft::reduce(weft::rows(members));
     if (!(inertia < before)) break;
     before = inertia;
-    centres = views::zip_transform(mean_or_old, views::product(members, points),
+    centres = views::zip_transform(mean_or_old{}, views::product(members, points),
                                    views::repeat_cols(sizes, points.cols()), centres);
   }
   std::printf("Sizes:");
