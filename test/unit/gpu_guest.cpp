@@ -77,7 +77,8 @@ BOOST_AUTO_TEST_CASE(a_call_that_waits_is_refused_in_a_capture_and_does_not_spoi
   CHECK_ELEMENTS(m, {4, 4, 4, 4});
 }
 
-BOOST_AUTO_TEST_CASE(destroying_a_container_orders_no_streams) {
+// compute-sanitizer itself makes one stream wait for another.
+BOOST_AUTO_TEST_CASE(destroying_a_container_orders_no_streams, *boost::unit_test::precondition(at_full_speed)) {
   const stream a(cudaStreamDefault);
   const stream b(cudaStreamDefault);
   weft::vector<int> on_a(100);
