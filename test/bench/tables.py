@@ -155,6 +155,12 @@ def small_calls(results: Results) -> str:
     return microseconds(results, head, SMALL_CALLS, {"Weft": "Weft", "Thrust": "Thrust"})
 
 
+def queued_calls(results: Results) -> str:
+    case = Case("lines", "1000 queued transforms", "1000 elements")  # So its milliseconds are each call's microseconds.
+    default, other = (figure(results.ms(case, who)) for who in ("Weft", "on a stream"))
+    return f"With no wait, each of a row of transforms takes {default} µs on the default stream, and {other} µs on another."
+
+
 def by_vector(results: Results) -> str:
     rows = [
         [name, *(f"{100 * results.rate(case, who) / results.rate(case, 'copy'):.0f}" for case in BY_VECTOR)]
@@ -220,6 +226,7 @@ def blocks(results: Results, card: str) -> dict[str, str]:
         "other types": other_types(results),
         "vector scan": races(results, "Job", VECTOR_SCAN),
         "small calls": small_calls(results),
+        "queued calls": queued_calls(results),
         "jobs": races(results, "Job", JOBS),
         "paths": paths(results),
     }
