@@ -36,7 +36,7 @@ BOOST_AUTO_TEST_CASE(only_types_make_a_kernel) {
 }
 
 BOOST_AUTO_TEST_CASE(from_several_threads_at_once) {
-  const int count = crawling() ? 2 : 8;
+  const int count = crawling() ? 2 : 8;  // With more, racecheck loses track of a launch.
   const weft::vector<int> v(64, 10);
   std::latch ready(count);
   std::vector<std::future<int>> results;
