@@ -158,7 +158,7 @@ def small_calls(results: Results) -> str:
 def queued_calls(results: Results) -> str:
     case = Case("lines", "1000 queued transforms", "1000 elements")  # So its milliseconds are each call's microseconds.
     default, other = (figure(results.ms(case, who)) for who in ("Weft", "on a stream"))
-    return f"With no wait, each of a row of transforms takes {default} µs on the default stream, and {other} µs on another."
+    return f"With no wait, a transform takes {default} µs on the default stream, and {other} µs on another."
 
 
 def by_vector(results: Results) -> str:
