@@ -49,13 +49,19 @@ class context_guard {
   }
   context_guard(const context_guard&) = delete;
   context_guard& operator=(const context_guard&) = delete;
-  ~context_guard() { static_cast<void>(set_(before_)); }
+  ~context_guard() {
+    if (!stays_) static_cast<void>(set_(before_));
+  }
 
-  void switch_to(CUcontext context) const { check(set_(context), call_); }
+  void switch_to(CUcontext context) {
+    stays_ = context == before_;
+    if (!stays_) check(set_(context), call_);
+  }
 
  private:
   const char* call_;
   CUcontext before_;
+  bool stays_ = false;
   decltype(cuCtxSetCurrent)* set_ = nullptr;
 };
 
@@ -113,14 +119,12 @@ card::card(unsigned long long context_id, int ordinal, card* before_reset, const
 
 bool card::is_alive(const char* call) const { return id_of(context_, call) == context_id_; }
 
-std::vector<mark> card::pending_work(const char* call) { return work_.pending(all().has_per_thread_streams, call); }
-
 void card::release(void* memory, std::size_t bytes) noexcept {
   constexpr const char* call = "release";
   try {
     const bool alive = is_alive(call);
     if (!alive && !memory_.is_stream_ordered()) return;
-    const context_guard guard(call);
+    context_guard guard(call);
     if (alive) {
       guard.switch_to(context_);
     } else {
@@ -128,7 +132,7 @@ void card::release(void* memory, std::size_t bytes) noexcept {
     }
     const outside_capture scope;
     card& owner = alive ? *this : current(call);
-    owner.memory_.retire(memory, bytes, owner.pending_work(call), call);
+    owner.memory_.retire({memory, bytes}, all().has_per_thread_streams, call);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // CUDA is shutting down, or has failed for good.
   }
@@ -136,11 +140,10 @@ void card::release(void* memory, std::size_t bytes) noexcept {
 
 void card::finish_work(const char* call) {
   if (!is_alive(call)) return;
-  const context_guard guard(call);
+  context_guard guard(call);
   guard.switch_to(context_);
   const outside_capture scope;
-  wait_until_passed(pending_work(call), call);
-  memory_.collect(call);
+  memory_.finish_work(all().has_per_thread_streams, call);
 }
 
 cudaStream_t card::lend_stream(const char* call) {

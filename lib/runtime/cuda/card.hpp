@@ -40,7 +40,6 @@ class card {
  private:
   card(unsigned long long context_id, int ordinal, card* before_reset, const char* call);
   bool is_alive(const char* call) const;
-  std::vector<mark> pending_work(const char* call);
 
   fault_board faults_;
   CUcontext context_ = nullptr;

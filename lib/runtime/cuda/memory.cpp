@@ -60,7 +60,6 @@ std::shared_ptr<void> allocate(const char* call, std::size_t bytes) {
   if (bytes == 0) return {};
   const outside_capture scope;
   card& home = card::current(call);
-  home.memory().collect(call);
   return {home.memory().take(bytes, call), [&home, bytes](void* given_up) { home.release(given_up, bytes); }};
 }
 

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kept_share = 8;   // The pool keeps 1 / this of the card for reuse, which cudaMalloc can claim.
 constexpr std::size_t held_share = 16;  // And this much may wait for unfinished work, which it cannot.
+constexpr std::size_t cached_share = 1024;  // Nor what is in each block_cache.
 constexpr std::size_t most_scratch_blocks = 64;
 
 bool has_memory_pools(int ordinal, const char* call) {
@@ -37,17 +38,29 @@ cudaMemPool_t make_pool(int ordinal, std::uint64_t kept_bytes, const char* call)
   return handle;
 }
 
+std::size_t capacity_of_card(const char* call) {
+  std::size_t free_bytes = 0;
+  std::size_t capacity = 0;
+  check(cudaMemGetInfo(&free_bytes, &capacity), call);
+  return capacity;
+}
+
+bool is_default(cudaStream_t stream) { return or_legacy(stream) == cudaStreamLegacy; }
+
 unsigned long long id_of(cudaStream_t stream, const char* call) {
   unsigned long long id = 0;
-  if (stream != nullptr && stream != cudaStreamLegacy) check(cudaStreamGetId(stream, &id), call);
+  if (!is_default(stream)) check(cudaStreamGetId(stream, &id), call);
   return id;
 }
 
 }  // namespace
 
-pool::pool(int ordinal, queued_work& work, pool* before_reset, const char* call) : work_(work) {
-  std::size_t free_bytes = 0;
-  check(cudaMemGetInfo(&free_bytes, &capacity_), call);
+pool::pool(int ordinal, queued_work& work, pool* before_reset, const char* call)
+    : work_(work),
+      capacity_(capacity_of_card(call)),
+      unused_(capacity_ / cached_share),
+      unmarked_(capacity_ / cached_share),
+      default_scratch_(capacity_ / cached_share) {
   check(cudaStreamCreateWithFlags(&idle_stream_, cudaStreamNonBlocking), call);
   if (before_reset != nullptr && before_reset->is_stream_ordered()) {
     // The marks stay behind, since their events went with the context and cannot even be destroyed.
@@ -55,20 +68,44 @@ pool::pool(int ordinal, queued_work& work, pool* before_reset, const char* call)
     for (const block& b : before_reset->retired_) retired_.push_back({b.memory, b.bytes, {}});
     for (const block& b : before_reset->scratch_) retired_.push_back({b.memory, b.bytes, {}});
     for (const block& b : retired_) retired_bytes_ += b.bytes;
+    for (block_cache* cache : {&before_reset->unused_, &before_reset->unmarked_, &before_reset->default_scratch_}) {
+      retire_all(cache->take_all(), {});
+    }
   } else if (has_memory_pools(ordinal, call)) {
     handle_ = make_pool(ordinal, capacity_ / kept_share, call);
   }
 }
 
 void* pool::take(std::size_t bytes, const char* call) {
+  if (void* const cached = unused_.take(bytes)) return cached;
+  collect(call);
+  if (void* const cached = unused_.take(bytes)) return cached;
   void* const memory = allocate(bytes, idle_stream_, call);
   check(cudaStreamSynchronize(idle_stream_), call);
   return memory;
 }
 
-void pool::retire(void* memory, std::size_t bytes, const std::vector<mark>& marks, const char* call) {
-  if (add_retired({memory, bytes, marks}) > capacity_ / held_share) wait_until_passed(marks, call);
+void pool::retire(memory_block given_up, bool on_own_thread_too, const char* call) {
+  // Only this thread can mark its own default stream.
+  std::vector<memory_block> due = on_own_thread_too ? std::vector{given_up} : unmarked_.put(given_up);
+  if (due.empty()) return;
+  std::ranges::copy(unmarked_.take_all(), std::back_inserter(due));
+  const std::vector<mark> marks = work_.pending(on_own_thread_too, call);
+  if (retire_all(due, marks) > capacity_ / held_share) wait_until_passed(marks, call);
   collect(call);
+}
+
+void pool::finish_work(bool on_own_thread_too, const char* call) {
+  const std::vector<memory_block> due = unmarked_.take_all();
+  wait_until_passed(work_.pending(on_own_thread_too, call), call);
+  retire_all(due, {});
+  collect(call);
+}
+
+std::size_t pool::retire_all(const std::vector<memory_block>& given_up, const std::vector<mark>& marks) {
+  std::size_t held = 0;
+  for (const memory_block& b : given_up) held = add_retired({b.memory, b.bytes, marks});
+  return held;
 }
 
 std::size_t pool::add_retired(block given_up) {
@@ -83,6 +120,7 @@ bool pool::cuda_orders(cudaStream_t stream, const char* call) const {
 }
 
 void* pool::take_scratch(std::size_t bytes, cudaStream_t stream, const char* call) {
+  if (void* const cached = is_default(stream) ? default_scratch_.take(bytes) : nullptr) return cached;
   if (cuda_orders(stream, call)) return allocate(bytes, or_legacy(stream), call);
   if (!is_captured(stream, call)) {
     const unsigned long long id = id_of(stream, call);
@@ -99,7 +137,12 @@ void* pool::take_scratch(std::size_t bytes, cudaStream_t stream, const char* cal
 }
 
 void pool::give_back_scratch(void* memory, std::size_t bytes, cudaStream_t stream, const char* call) {
-  if (cuda_orders(stream, call)) return check(cudaFreeAsync(memory, or_legacy(stream)), call);
+  if (is_default(stream) && is_stream_ordered()) {
+    for (const memory_block& b : default_scratch_.put({memory, bytes}))
+      check(cudaFreeAsync(b.memory, cudaStreamLegacy), call);
+    return;
+  }
+  if (cuda_orders(stream, call)) return check(cudaFreeAsync(memory, stream), call);
   if (is_captured(stream, call)) return give_to_graph(memory, bytes, stream, call);
   block used{memory, bytes, {work_.note(stream, call)}, id_of(stream, call)};
   {
@@ -145,8 +188,14 @@ void pool::collect(const char* call) {
     std::ranges::move(finished, std::back_inserter(done));
     scratch_.erase(finished.begin(), finished.end());
   }
-  if (done.empty()) return;
-  for (const block& b : done)
+  std::vector<memory_block> evicted;
+  for (const block& b : done) std::ranges::copy(unused_.put({b.memory, b.bytes}), std::back_inserter(evicted));
+  free_now(evicted, call);
+}
+
+void pool::free_now(const std::vector<memory_block>& unused, const char* call) {
+  if (unused.empty()) return;
+  for (const memory_block& b : unused)
     check(is_stream_ordered() ? cudaFreeAsync(b.memory, idle_stream_) : cudaFree(b.memory), call);
   check(cudaStreamSynchronize(idle_stream_), call);  // Only then will CUDA take the memory from the pool for others.
 }
@@ -165,8 +214,10 @@ void* pool::allocate(std::size_t bytes, cudaStream_t stream, const char* call) {
     status = try_allocate(&memory, bytes, stream);
     if (status == cudaErrorMemoryAllocation) {
       // Queued work may hold scratch, or memory that was given up.
-      wait_until_passed(work_.pending(false, call), call);
-      collect(call);
+      const std::vector<memory_block> scratch = default_scratch_.take_all();
+      finish_work(false, call);
+      free_now(scratch, call);
+      free_now(unused_.take_all(), call);
       status = try_allocate(&memory, bytes, stream);
     }
   }

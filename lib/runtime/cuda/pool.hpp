@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "block_cache.hpp"
 #include "queued_work.hpp"
 
 namespace weft::detail {
@@ -23,9 +24,12 @@ class pool {
   /// Memory that any stream may use at once.
   void* take(std::size_t bytes, const char* call);
 
-  /// Frees memory once `marks` have passed. Waits for them if much of the card would be held up, because the user's own
-  /// cudaMalloc could not get at it.
-  void retire(void* memory, std::size_t bytes, const std::vector<mark>& marks, const char* call);
+  /// Frees memory once the work now queued is done. Waits for that if much of the card would be held up, because the
+  /// user's own cudaMalloc could not get at it.
+  void retire(memory_block given_up, bool on_own_thread_too, const char* call);
+
+  /// Waits for the queued work, and frees what that held up.
+  void finish_work(bool on_own_thread_too, const char* call);
 
   /// Memory that is ready in the order of `stream`, and its return.
   void* take_scratch(std::size_t bytes, cudaStream_t stream, const char* call);
@@ -47,11 +51,18 @@ class pool {
   cudaError_t try_allocate(void** memory, std::size_t bytes, cudaStream_t stream) const;
   void give_to_graph(void* memory, std::size_t bytes, cudaStream_t stream, const char* call);
   std::size_t add_retired(block given_up);
+  std::size_t retire_all(const std::vector<memory_block>& given_up, const std::vector<mark>& marks);
+  void free_now(const std::vector<memory_block>& unused, const char* call);
 
   queued_work& work_;
-  std::size_t capacity_ = 0;
+  std::size_t capacity_;
   cudaMemPool_t handle_ = nullptr;
   cudaStream_t idle_stream_ = nullptr;  ///< It only ever allocates and frees.
+
+  // A trip to CUDA's pool costs about as much as a launch, and so does a mark. These three spare small blocks both.
+  block_cache unused_;
+  block_cache unmarked_;  ///< Given up, and waiting to share the next marks, which cover all that earlier ones would.
+  block_cache default_scratch_;  ///< In use by the default stream at most.
 
   std::mutex mutex_;  ///< Never held over a CUDA call that may wait, since CUDA's own threads take it.
   std::deque<block> retired_;
