@@ -12,7 +12,7 @@ constexpr std::size_t least_along_bytes = on_gpu ? 512 : 64;
 /// More tiles to a section would leave the last blocks running alone for longer, and let a float sum drift.
 constexpr index most_tiles = 8;
 /// Lines are cut until each multiprocessor has this many blocks.
-constexpr index blocks_each = on_gpu ? 28 : 1;
+constexpr index fold_blocks_each = on_gpu ? 28 : 1;
 /// A section's length is an int.
 constexpr index longest_section = 1 << 30;
 
@@ -44,12 +44,18 @@ line_plan plan_fold(tile_size size, extent shape, bool across, index most_sums) 
   const line_plan tiled =
       plan_lines(size, shape, across, max_of(bits_for(shape.cols) - along_tiles_bits, least_bits), usual_across);
   const index tiles = tiled.tiles_per_line();
-  const index fair_share = tiles * tiled.line_groups() / (multiprocessors() * blocks_each);
+  const index fair_share = tiles * tiled.line_groups() / (multiprocessors() * fold_blocks_each);
   const index that_fit =
       across ? 1 : min_of(ceil_div(tiles << tiled.line_bits, most_sums), longest_section >> tiled.position_bits);
   const index each =
       tiles <= 1 << along_tiles_bits ? tiles : max_of(that_fit, std::clamp<index>(fair_share, 1, most_tiles));
   return tiled.cut_every(each * tiled.tile_length());
+}
+
+int sweep_length(extent shape, int blocks_each) {
+  constexpr index least = on_gpu ? 1 << 14 : 1 << 8;  // Whole rounds of any block's packs.
+  const index sections = max_of<index>(1, index{blocks_each} * multiprocessors() / shape.rows);
+  return static_cast<int>(min_of(ceil_div(ceil_div(shape.cols, sections), least) * least, longest_section));
 }
 
 }  // namespace weft::detail

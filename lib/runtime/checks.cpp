@@ -39,6 +39,20 @@ void throw_mismatch(const char* call, named_extent first, named_extent second, c
   throw shape_error(prefix(call) + describe(first) + " but " + describe(second) + "; " + rule);
 }
 
+stretchable_extent common_extent(const char* call, std::initializer_list<stretchable_extent> operands) {
+  stretchable_extent all{{1, 1, 0}, {true, true}};
+  for (const auto& [shape, stretches] : operands) {
+    const bool fits = (stretches.down || all.stretches.down || shape.rows == all.shape.rows) &&
+                      (stretches.across || all.stretches.across || shape.cols == all.shape.cols);
+    require_shapes(fits, call, {"the first operand", all.shape}, {"another", shape}, "the shapes must match");
+    all = {{stretches.down ? all.shape.rows : shape.rows, stretches.across ? all.shape.cols : shape.cols,
+            max_of(all.shape.rank, shape.rank)},
+           {all.stretches.down && stretches.down, all.stretches.across && stretches.across}};
+  }
+  require_possible(call, all.shape);
+  return all;
+}
+
 extent require_possible(const char* call, extent shape, std::size_t element_size) {
   if (shape.rows < 0 || shape.cols < 0) {
     throw shape_error(prefix(call) + "the size " + to_string(shape) + " is negative");

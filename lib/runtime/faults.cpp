@@ -68,16 +68,16 @@ fault_record take(fault_record& record) {
 
 void throw_if_any(const fault_record& fault) {
   const auto as_unsigned = static_cast<std::uint64_t>(fault.value);
-  const auto outside = [&](auto chosen, const char* of_what) {
-    return "gather: index " + std::to_string(chosen) + " at position " + std::to_string(fault.position) +
-           " is outside the " + std::to_string(fault.limit) + " " + of_what;
+  const auto outside = [&](const std::string& call, const char* of_what) {
+    const std::string chosen = fault.kind >= unsigned_fault ? std::to_string(as_unsigned) : std::to_string(fault.value);
+    return call + ": index " + chosen + " at position " + std::to_string(fault.position) + " is outside the " +
+           std::to_string(fault.limit) + " " + of_what;
   };
-  switch (static_cast<fault_kind>(fault.kind)) {
+  switch (static_cast<fault_kind>(fault.kind % unsigned_fault)) {
     case fault_kind::none: return;
-    case fault_kind::gathered_row: throw value_error(outside(fault.value, "rows"));
-    case fault_kind::gathered_element: throw value_error(outside(fault.value, "elements"));
-    case fault_kind::gathered_row_unsigned: throw value_error(outside(as_unsigned, "rows"));
-    case fault_kind::gathered_element_unsigned: throw value_error(outside(as_unsigned, "elements"));
+    case fault_kind::gathered_row: throw value_error(outside("gather", "rows"));
+    case fault_kind::gathered_element: throw value_error(outside("gather", "elements"));
+    case fault_kind::taken: throw value_error(outside("take", "elements of a line"));
     case fault_kind::distance_overflow:
       throw value_error("pairwise: a distance is more than " + std::to_string(as_unsigned) +
                         ", the most that its type holds; use pairwise<double>, or an output of double for matmul");

@@ -169,6 +169,18 @@ void mistake([[maybe_unused]] weft::matrix<float>& m, [[maybe_unused]] weft::vec
   (void)weft::matrix_power(m, 2, weft::semiring{std::plus{}, std::multiplies{}, 0.0F});
 #elif defined(WRONG_THREAD_COUNT)
   weft::for_each_block(weft::blocks<64>(1), kernel{});
+#elif defined(VIEW_AS_CONDITION)
+  if (m == m * 2) return;
+#elif defined(INDEX_ON_THE_HOST)
+  v[0] = 1;
+#elif defined(MATRIX_INDEX_ON_THE_HOST)
+  (void)m(0, 1);
+#elif defined(ROW_ASSIGNED)
+  weft::views::row(m, 0) = weft::views::row(m, 1);
+#elif defined(MATRIX_PLUS_VECTOR)
+  (void)(m + v);
+#elif defined(MASK_INVERTED_BY_TILDE)
+  (void)~(v > 0);
 #elif defined(LAMBDA_WITHOUT_NVCC)
   (void)weft::transform(v, [](float x) { return x; });
 #elif defined(STRUCT_WITHOUT_NVCC)

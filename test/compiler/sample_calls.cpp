@@ -65,6 +65,16 @@ void on_lines(weft::matrix<__half>& h, weft::matrix<cuda::std::complex<float>>& 
   static_cast<void>(weft::top_k(weft::rows(h * 1.0), 3, nearer{}));
 }
 
+void whole_programs(weft::matrix<__half>& h, weft::vector<std::int16_t>& s, weft::vector<double>& d) {
+  const auto noise = views::normal<__half>(3, 3, 0) + views::uniform<double>(3, 3, 0);
+  h += where(isnan(h) || h > as_row(s << 1), erf(noise), pow(views::shift(h, 1, 0, weft::wrap), abs(h)));
+  static_cast<void>(weft::median(weft::cols(h)));
+  static_cast<void>(weft::nonzero(views::concat(s, views::integers<int>(3, 0, 9, 0)) % 2));
+  static_cast<void>(weft::histogram(weft::copy_if(d, s), 3, 0, 1));
+  static_cast<void>(weft::lower_bound(d, views::take(weft::rows(h), s)));
+  static_cast<void>(weft::correlate(s, d, weft::nearest));
+}
+
 void products(weft::matrix<std::uint32_t>& u, weft::matrix<float>& m, weft::matrix<std::uint8_t>& b) {
   static_cast<void>(weft::max(weft::rows(views::product(u, u) * 2)));
   weft::matmul(u, u, u, weft::semiring{either{}, std::bit_and{}, 0U});

@@ -13,9 +13,12 @@ template <policy P, class From, class To>
 void copy_view(const char* name, const P& policy, const From& from, const To& to) {
   static_assert(From::rank == To::rank, "weft: the ranks differ; use views::flatten or as_matrix");
   call caller(name, policy, {from.shape()});
-  require_same_shape(name, {"the input", from.shape()}, {"the output", to.shape()});
+  const auto [down, across] = from.stretches();
+  const extent stretched{down ? to.shape().rows : from.shape().rows, across ? to.shape().cols : from.shape().cols,
+                         From::rank};
+  require_same_shape(name, {"the input", stretched}, {"the output", to.shape()});
   const auto write = [&](const auto& out) { copy_elements<P::choice>(caller, from.access(), out, to.shape()); };
-  write_without_overlap<P::choice>(caller, to, reads::same_position, write, from);
+  write_without_overlap<P::choice>(caller, to, reads::same_position, write, From(from.access(), stretched));
 }
 
 template <class View>

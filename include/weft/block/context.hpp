@@ -114,6 +114,9 @@ class block_context {
   /// Raises `*at` to at least `value`, whatever other threads of any block do to it.
   WEFT_DEVICE void atomic_max(unsigned* at, unsigned value) const { machine_.atomic_max(at, value); }
 
+  /// Adds 1 to a counter in shared or device memory, whatever other threads do to it.
+  WEFT_DEVICE void atomic_increment(unsigned* at) const { machine_.atomic_increment(at); }
+
   // A word that threads of any block share. These order no other access to memory.
   WEFT_DEVICE std::uint64_t atomic_load(std::uint64_t* at) const { return machine_.atomic_load(at); }
   WEFT_DEVICE void atomic_store(std::uint64_t* at, std::uint64_t value) const { machine_.atomic_store(at, value); }

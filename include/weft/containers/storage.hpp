@@ -49,6 +49,7 @@ class storage {
   }
 
   WEFT_REFUSE_HOST_LOOPS;
+  WEFT_REFUSE_HOST_INDEXING;
 
   view<Rank, strided<T>> as_view() & { return {{data_, shape_.cols, 1}, shape_, owner_}; }
   view<Rank, strided<const T>> as_view() const& { return {{data_, shape_.cols, 1}, shape_, owner_}; }
@@ -57,6 +58,9 @@ class storage {
     return {{taken.data_, taken.shape_.cols, 1}, taken.shape_, std::move(taken.owner_)};
   }
   view<Rank, strided<const T>> as_view() const&& { return {{data_, shape_.cols, 1}, shape_, owner_.successor()}; }
+
+  /// Drops all but the first `size` elements of a vector that nothing else has seen. Their memory stays.
+  friend void truncate_to(storage& fresh, index size) { fresh.shape_ = vector_extent(size); }
 
  protected:
   storage() = default;
@@ -104,7 +108,7 @@ class storage {
     static_assert(rank_of<X> == Rank, "weft: the ranks differ; use views::flatten or as_matrix");
     const auto from = to_input(x);
     // A view that may turn out to hold a bad index must not cost the elements that are here.
-    if (from.shape() == shape_ && !report_faults_here(from.access(), shape_)) return evaluate(from, as_view());
+    if (from.shape() == shape_ && !holds_reporter<input_access_t<X>>) return evaluate(from, as_view());
     storage fresh(from.shape());
     evaluate(from, fresh.as_view());
     *this = std::move(fresh);

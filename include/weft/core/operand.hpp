@@ -32,6 +32,9 @@ concept device_operand = own_operand<X> || thrust_vector<X>;
 template <class X>
 concept host_range = !device_operand<X> && requires(std::remove_cvref_t<X>& x) { std::begin(x); };
 
+template <class... Xs>
+concept any_operand = (device_operand<Xs> || ...);
+
 /// What can stand in a functor's place.
 template <class X>
 concept parameter = !policy<X> && !device_operand<X>;
@@ -86,7 +89,7 @@ auto to_input(X&& x) {
   const auto v = to_view(std::forward<X>(x));
   auto access = read_only(v.access());
   report_faults_here(access, v.shape());
-  return view<decltype(v)::rank, decltype(access)>(std::move(access), v.shape(), v.owner());
+  return view<decltype(v)::rank, decltype(access)>(std::move(access), v.shape(), v.owner(), v.stretches());
 }
 
 template <class X>

@@ -16,7 +16,7 @@ struct kernel_only {
 
   template <class... Args>
   WEFT_HOST_DEVICE Result operator()([[maybe_unused]] const Args&... args) const {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(WEFT_BACKEND_CPU)
     return f(args...);
 #else
     __builtin_trap();

@@ -9,26 +9,41 @@
 #include "weft/core/errors.hpp"
 #include "weft/detail/device/access/gathered.hpp"
 #include "weft/detail/runtime/faults.hpp"
+#include "weft/detail/runtime/parameters.hpp"
+#include "weft/views/reshape.hpp"
 
-namespace weft::views {
+namespace weft {
+namespace detail {
 
-/// The rows of `m` that `indices` names, in that order; for a vector, its elements. An index is checked as it is read:
-/// one out of range is a value_error from that call if it waits, and otherwise from the next to_host or synchronize.
+template <class T>
+concept index_type = std::integral<T> && !std::same_as<T, bool>;
+
+}  // namespace detail
+namespace views {
+
+/// The rows of `m` that `indices` names, in that order; for a vector, its elements, in the shape of `indices`. An index
+/// is checked as it is read: one out of range is a value_error from that call if it waits, and otherwise from the next
+/// to_host or synchronize.
 template <operand M, operand Indices>
 auto gather(M&& m, Indices&& indices) {
-  static_assert(rank_of<Indices> == 1 && std::integral<value_t<Indices>> && !std::same_as<value_t<Indices>, bool>,
-                "weft: gather needs a vector of integer indices");
+  static_assert(detail::index_type<value_t<Indices>>, "weft: gather needs integer indices; for a mask use copy_if");
   constexpr int rank = rank_of<M>;
-  const detail::extent inner = detail::extent_of(m);
-  if ((rank == 2 ? inner.rows : inner.cols) == 0 && detail::extent_of(indices).size() > 0) {
-    throw value_error("gather: there is nothing for an index to choose in " + detail::to_string(inner));
+  if constexpr (rank_of<Indices> == 2) {
+    static_assert(rank == 1, "weft: a matrix of indices chooses from a vector; use views::take or views::flatten");
+    const detail::extent shape = detail::extent_of(indices);
+    return as_matrix(views::gather(std::forward<M>(m), views::flatten(std::forward<Indices>(indices))), shape.rows,
+                     shape.cols);
+  } else {
+    const detail::extent inner = detail::extent_of(m);
+    detail::require_choice("gather", rank == 2 ? inner.rows : inner.cols, detail::extent_of(indices).size(), inner);
+    const auto from = detail::to_input(std::forward<M>(m));
+    const auto chosen = detail::to_input(std::forward<Indices>(indices));
+    const auto shape = rank == 2 ? detail::extent{chosen.size(), inner.cols} : detail::vector_extent(chosen.size());
+    using access = detail::gathered_access<rank, detail::input_access_t<M>, detail::input_access_t<Indices>>;
+    return view<rank, access>({from.access(), chosen.access(), inner, chosen.size()},
+                              detail::require_possible("gather", shape), detail::share(from.owner(), chosen.owner()));
   }
-  const auto from = detail::to_input(std::forward<M>(m));
-  const auto chosen = detail::to_input(std::forward<Indices>(indices));
-  const auto shape = rank == 2 ? detail::extent{chosen.size(), inner.cols} : detail::vector_extent(chosen.size());
-  using access = detail::gathered_access<rank, detail::input_access_t<M>, detail::input_access_t<Indices>>;
-  return view<rank, access>({from.access(), chosen.access(), inner, chosen.size()},
-                            detail::require_possible("gather", shape), detail::share(from.owner(), chosen.owner()));
 }
 
-}  // namespace weft::views
+}  // namespace views
+}  // namespace weft

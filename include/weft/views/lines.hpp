@@ -76,6 +76,16 @@ using base_t = std::remove_cvref_t<decltype(base_of(std::declval<X&>()))>;
 template <class X>
 using element_t = value_t<base_t<X>>;
 
+/// `change(base_of(x))`, as the same lines if `x` is lines.
+template <lines_or_operand X, class Change>
+auto with_base(const X& x, const Change& change) {
+  if constexpr (is_lines<X>) {
+    return lines(change(x.base()), x.are_columns());
+  } else {
+    return change(x);
+  }
+}
+
 /// Whether an argument after X is an output. One of X's element type is a value, even if that is a std::array.
 template <class Argument, class X>
 concept output_for = operand<Argument> && !std::is_same_v<std::remove_cvref_t<Argument>, element_t<X>>;

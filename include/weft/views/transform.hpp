@@ -5,6 +5,7 @@
 
 #include "weft/core/functors.hpp"
 #include "weft/core/operand.hpp"
+#include "weft/detail/device/access/constant.hpp"
 #include "weft/detail/device/access/mapped.hpp"
 #include "weft/detail/device/twins.hpp"
 #include "weft/detail/runtime/shape_checks.hpp"
@@ -12,16 +13,32 @@
 namespace weft {
 namespace detail {
 
-/// The view of `f` over input views of one shape. `call` names the caller in errors.
-template <class F, class First, class... Rest>
-auto zip_views([[maybe_unused]] const char* call, const F& f, const First& first, const Rest&... rest) {
-  static_assert(((Rest::rank == First::rank) && ...),
-                "weft: a vector and a matrix cannot be zipped; use views::repeat_rows or views::repeat_cols");
-  (require_same_shape(call, {"the first operand", first.shape()}, {"another", rest.shape()}), ...);
-  auto op = named_for<typename First::value_type, typename Rest::value_type...>(f);
-  using access = mapped_access<decltype(op), typename First::access_type, typename Rest::access_type...>;
-  return view<First::rank, access>({list_of(first.access(), rest.access()...), op}, first.shape(),
-                                   share(first.owner(), rest.owner()...));
+/// An operand as an input, and a scalar as a view of rank 0.
+template <class X>
+auto to_zipped(X&& x) {
+  if constexpr (operand<X>) {
+    return to_input(std::forward<X>(x));
+  } else if constexpr (requires { (&x).get(); }) {  // An element of a Thrust vector is a reference, and is read now.
+    return to_zipped(static_cast<typename std::remove_cvref_t<X>::value_type>(x));
+  } else {
+    return view<0, constant_access<std::remove_cvref_t<X>>>({x}, {1, 1}, {}, {true, true});
+  }
+}
+
+template <class F, class... Views>
+auto zip_views(const char* call, const F& f, const Views&... views) {
+  constexpr int rank = (Views::rank | ...);
+  static_assert(rank != 3, "weft: a vector beside a matrix must say which way it lies; write as_row(v) or as_col(v)");
+  const auto [shape, stretches] = common_extent(call, {{views.shape(), views.stretches()}...});
+  auto op = named_for<typename Views::value_type...>(f);
+  using access = mapped_access<decltype(op), typename Views::access_type...>;
+  return view<rank, access>({list_of(views.access()...), op}, shape, share(views.owner()...), stretches);
+}
+
+/// The view of `f` over operands and scalars. `call` names the caller in errors.
+template <class F, class... Xs>
+auto zip(const char* call, const F& f, Xs&&... xs) {
+  return zip_views(call, f, to_zipped(std::forward<Xs>(xs))...);
 }
 
 struct pass_the_functor_then_the_inputs {};
@@ -32,11 +49,12 @@ namespace views {
 template <class Advice = detail::pass_the_functor_then_the_inputs>
 void zip_transform(...) = delete;
 
-/// `f(x, y, ...)` of the elements at each position. Throws shape_error unless the shapes match.
-template <class F, operand X, operand... Rest>
-auto zip_transform(F f, X&& x, Rest&&... rest) {
-  return detail::zip_views("zip_transform", f, detail::to_input(std::forward<X>(x)),
-                           detail::to_input(std::forward<Rest>(rest))...);
+/// `f(x, y, ...)` of the elements at each position. Any but one may be a scalar. Throws shape_error unless the shapes
+/// match.
+template <detail::parameter F, class... Xs>
+  requires(operand<Xs> || ...)
+auto zip_transform(F f, Xs&&... xs) {
+  return detail::zip("zip_transform", f, std::forward<Xs>(xs)...);
 }
 
 /// `f` of each element.

@@ -27,11 +27,11 @@ struct copy_kernel {
   using value = typename To::value_type;
   static constexpr std::size_t widest = std::max(widest_element<From>, sizeof(value));
   static constexpr int threads = on_gpu ? 256 : 32;
-  // 64 bytes a thread are in flight, where registers allow.
-  static constexpr int packs = std::clamp(static_cast<int>(std::bit_floor(64 / (N * widest))), 1, 8);
+  static constexpr int packs = packs_in_flight<N, widest>;
   static constexpr int thread_bits = bits_for(threads);
   static constexpr int pack_bits = bits_for(N);
-  static constexpr int resident_blocks = widest > 16 ? 1 : std::clamp(6 - memories_in<From>, 1, 4);
+  static constexpr int registers = 24 + memories_in<From> * packs * static_cast<int>(ceil_div(N * widest, 4));
+  static constexpr int resident_blocks = widest > 16 ? 1 : std::clamp(256 / registers, 1, 4);
   static_assert(N == 1 || is_strided<To>);
 
   From from;

@@ -20,6 +20,8 @@ class staged_run {
         step_(kept(plan.across ? 1 << plan.line_bits : 1)) {}
 
   WEFT_DEVICE bool empty() const { return size_ <= 0; }
+  WEFT_DEVICE int size() const { return size_; }
+  WEFT_DEVICE WEFT_INLINE const T& operator[](int k) const { return element(k); }
 
   /// Calls `f(line)` with this as the run of each of the thread's lines in turn.
   template <class Block, class F>
@@ -30,7 +32,7 @@ class staged_run {
 
   /// The fold of a run that starts at `position` of its line. It is quickest if the size is a multiple of Batch.
   template <int Batch, class Block, class Fold>
-  WEFT_DEVICE WEFT_INLINE typename Fold::sum fold(Block& block, const Fold& f, index position = 0) const {
+  WEFT_DEVICE WEFT_INLINE auto fold(Block& block, const Fold& f, index position = 0) const {
     if constexpr (requires { f.for_batches(); }) {
       return fold<Batch>(block, f.for_batches(), position);
     } else if constexpr (sizeof(T) <= 2) {

@@ -22,4 +22,7 @@ line_plan plan_lines(tile_size size, extent shape, bool across, int along_bits, 
 /// The plan of one pass of a reduction, which may leave `most_sums` partial sums for each group of lines.
 line_plan plan_fold(tile_size size, extent shape, bool across, index most_sums);
 
+/// How much of a row a block should sweep, to give each multiprocessor about `blocks_each` blocks.
+int sweep_length(extent shape, int blocks_each);
+
 }  // namespace weft::detail

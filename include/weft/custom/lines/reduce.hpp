@@ -30,7 +30,12 @@ template <class Sums, class Fold, class Sink>
 void merge_lines(const call& caller, const Sums& sums, extent shape, const Fold& fold, const Sink& sink,
                  typename Fold::sum* totals = nullptr) {
   using job = fold_job<oriented_t<Sums>, decltype(merging(fold)), Sink>;
-  fold_in_passes(caller, job{oriented(sums, false), shape, false, merging(fold), sink}, totals);
+  const job merge{oriented(sums, false), shape, false, merging(fold), sink};
+  if constexpr (requires { merge_compiled(caller, merge, totals); }) {
+    merge_compiled(caller, merge, totals);
+  } else {
+    fold_in_passes(caller, merge, totals);
+  }
 }
 
 template <class From, class Fold, class Sink>

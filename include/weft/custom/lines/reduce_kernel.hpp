@@ -53,7 +53,7 @@ struct fold_kernel {
       }
       maybe<sum> mine;
       if (place.line < work.lines && !run.empty()) {
-        mine = run.template fold<long_batch<value>>(block, fold, own_position + done);
+        mine = static_cast<sum>(run.template fold<long_batch<value>>(block, fold, own_position + done));
       }
       // Unless the order matters, each thread keeps its own total, and the threads are merged once.
       if constexpr (Fold::commutes) {
@@ -67,7 +67,8 @@ struct fold_kernel {
     if (place.run == 0 && place.line < work.lines) finish(work, place.line, *total);
   }
 
-  WEFT_DEVICE WEFT_INLINE void finish(const assignment& work, int line, const sum& total) const {
+  template <class Total>
+  WEFT_DEVICE WEFT_INLINE void finish(const assignment& work, int line, const Total& total) const {
     if (section_sums.data != nullptr) {
       section_sums(work.first_line - first_line + line, work.section) = total;
     } else {

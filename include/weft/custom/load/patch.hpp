@@ -1,6 +1,7 @@
 // Reads a thread's share of a matrix from any accessor into registers, 16 bytes at a time wherever the memory allows.
 #pragma once
 
+#include "weft/detail/device/access/constant.hpp"
 #include "weft/detail/device/access/mapped.hpp"
 #include "weft/detail/device/access/strided.hpp"
 #include "weft/detail/device/maybe.hpp"
@@ -42,6 +43,11 @@ struct patch {
   int row_step;
   int col_step;
   int count;  ///< At least 1. Any more than Packs are ignored.
+
+  WEFT_DEVICE WEFT_INLINE bool lies_within(const extent& shape) const {
+    const int steps = min_of(count, Packs) - 1;
+    return (row | col) >= 0 && row < shape.rows - steps * row_step && col <= shape.cols - (steps * col_step + N);
+  }
 
   /// Calls `f(p)` for each pack.
   template <class F>
@@ -86,6 +92,8 @@ inline constexpr std::size_t widest_element<mapped_access<F, Xs...>> = std::max(
 /// How many operands X reads at each position.
 template <class X>
 inline constexpr int memories_in = 1;
+template <class T>
+inline constexpr int memories_in<constant_access<T>> = 0;
 template <class F, class... Xs>
 inline constexpr int memories_in<mapped_access<F, Xs...>> = (memories_in<Xs> + ...);
 
@@ -93,6 +101,10 @@ inline constexpr int memories_in<mapped_access<F, Xs...>> = (memories_in<Xs> + .
 template <class X, class T>
 inline constexpr int pack_size =
     std::min(per_16_bytes<T>, static_cast<int>(std::bit_floor(std::max<std::size_t>(1, 16 / widest_element<X>))));
+
+/// How many packs of N put 64 bytes a thread in flight, where registers allow.
+template <int N, std::size_t Widest>
+inline constexpr int packs_in_flight = std::clamp(static_cast<int>(std::bit_floor(64 / (N * Widest))), 1, 8);
 
 /// The packs of a patch. Making one starts all its loads, and nothing waits for them until an element is asked for.
 template <class X, class Patch>
@@ -107,7 +119,7 @@ class fetched {
     make_blank(packs_);
     if constexpr (is_strided<X>) {
       load(block, x, part);
-    } else {
+    } else if (!located(x, part, [&](const auto& source, const Patch& moved) { this->load(block, source, moved); })) {
       part.for_each([&](int p) {
         packs_[p].set(
             [&](int j) -> value { return x(part.row + p * part.row_step, part.col + p * part.col_step + j); });
@@ -121,9 +133,19 @@ class fetched {
  private:
   static constexpr int n = Patch::pack;
 
+  template <class Block, class Source>
+  WEFT_DEVICE WEFT_INLINE void load(Block& block, const Source& x, const Patch& part) {
+    if constexpr (is_mapped<Source>) {
+      const fetched<Source, Patch> values(block, x, part);
+      part.for_each([&](int p) { packs_[p].set([&](int j) { return values.at(x, p, j); }); });
+    } else {
+      x.read(block, part, packs_);
+    }
+  }
+
   /// Each branch covers the whole patch, so that all its loads are in flight together.
-  template <class Block>
-  WEFT_DEVICE WEFT_INLINE void load(Block& block, const X& x, const Patch& part) {
+  template <class Block, class T>
+  WEFT_DEVICE WEFT_INLINE void load(Block& block, const strided<T>& x, const Patch& part) {
     auto packs = part.in(x);
     const auto load_singly = [&](int p, const value* first) {
       cursor<const value> elements{first, x.col_stride * index{sizeof(value)}};
@@ -152,6 +174,15 @@ class fetched {
   }
 
   slots<packed<value, n>, Patch::packs> packs_;
+};
+
+template <class T, class Patch>
+class fetched<constant_access<T>, Patch> {
+ public:
+  template <class Block>
+  WEFT_DEVICE WEFT_INLINE fetched(Block& /*block*/, const constant_access<T>& /*x*/, const Patch& /*part*/) {}
+
+  WEFT_DEVICE WEFT_INLINE T at(const constant_access<T>& x, int /*p*/, int /*j*/) const { return x.value; }
 };
 
 template <class Patch>

@@ -27,8 +27,7 @@ WEFT_DEVICE WEFT_INLINE bool try_to_stream(Block& block, const strided<const T>&
 template <int N, class Block, class X, class T>
 WEFT_DEVICE WEFT_INLINE void stage_through_registers(Block& block, const X& x, const window& tile, int begin, int end,
                                                      int width_bits, padding pad, T* staged) {
-  // 64 bytes a thread are in flight, where registers allow.
-  constexpr int packs = std::clamp(static_cast<int>(std::bit_floor(64 / (N * widest_element<X>))), 1, 8);
+  constexpr int packs = packs_in_flight<N, widest_element<X>>;
   for_each_patch<N, packs>(block, tile, begin, end, width_bits, [&](const patch<N, packs>& part, int row, int col) {
     const int step = kept(tile.number_of(part.row_step, part.col_step));
     copy_patch<T>(block, x, part, [&](int p) { return staged + pad.place(tile.number_of(row, col) + p * step); });

@@ -11,6 +11,7 @@ struct gpu_thread {
   __device__ static void sync() { __syncthreads(); }
   __device__ static bool any(bool condition) { return __syncthreads_or(condition ? 1 : 0) != 0; }
   __device__ static void atomic_max(unsigned* at, unsigned value) { atomicMax(at, value); }
+  __device__ static void atomic_increment(unsigned* at) { atomicAdd(at, 1); }
 
   __device__ static std::uint64_t atomic_load(const std::uint64_t* at) {
     std::uint64_t value = 0;

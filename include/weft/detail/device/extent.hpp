@@ -16,6 +16,12 @@ struct extent {
   friend constexpr bool operator==(const extent&, const extent&) = default;
 };
 
+/// The ways in which an operand of one row, or one column, stretches to fit another. Its accessor ignores that index.
+struct broadcast {
+  bool down = false;
+  bool across = false;
+};
+
 constexpr extent vector_extent(index size) { return {1, size, 1}; }
 
 /// The least b with 2^b >= n.

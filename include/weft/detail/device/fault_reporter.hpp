@@ -6,14 +6,10 @@
 namespace weft::detail {
 
 /// lib/runtime/faults.cpp has the message of each.
-enum class fault_kind : std::uint8_t {
-  none,
-  gathered_row,
-  gathered_element,
-  distance_overflow,
-  gathered_row_unsigned,
-  gathered_element_unsigned
-};
+enum class fault_kind : std::uint8_t { none, gathered_row, gathered_element, taken, distance_overflow };
+
+/// Added to a record's kind if its value is unsigned.
+inline constexpr int unsigned_fault = 128;
 
 struct alignas(16) fault_record {
   std::int64_t value;
@@ -41,6 +37,16 @@ class fault_reporter {
 #else
     if (found) record_fault(*record_, {value, position, limit, number});
 #endif
+  }
+
+  /// `chosen`, the index at `position`, if it is below `limit`. Otherwise it is reported, and 0 stands in for it.
+  template <class T>
+  WEFT_DEVICE WEFT_INLINE index checked(T chosen, fault_kind kind, index position, index limit) const {
+    const auto wide = static_cast<index>(chosen);
+    const bool outside = static_cast<std::uint64_t>(wide) >= static_cast<std::uint64_t>(limit);
+    report_if(outside, static_cast<fault_kind>(static_cast<int>(kind) + (std::is_signed_v<T> ? 0 : unsigned_fault)),
+              wide, position, limit);
+    return outside ? 0 : wide;
   }
 
   /// A view may have been made by another thread than the one that reads it.

@@ -72,6 +72,68 @@ struct rank_job {
   ordering<Less> order;
 };
 
+/// Writes the value that lies `fraction` of the way from each line's element of rank `rank` to the next.
+template <class From, class Real>
+struct quantile_job {
+  From from;
+  strided<Real> to;
+  extent shape;
+  index rank;
+  double fraction;
+
+  WEFT_HOST_DEVICE index upper_rank() const { return fraction > 0 ? rank + 1 : rank; }
+
+  /// The same job for the lines from `first` on, which `part` holds.
+  template <class Part>
+  quantile_job<Part, Real> with(const Part& part, index first, extent part_shape) const {
+    return {part, {&to(0, first), to.row_stride, to.col_stride}, part_shape, rank, fraction};
+  }
+};
+
+/// Copies the `items` at the true positions of the vector `from` to `to`, as far as there is `room`, and counts all
+/// those positions in `total`.
+template <class Mask, class Items>
+struct select_job {
+  Mask from;
+  Items items;
+  int length;
+  typename Items::value_type* to;
+  int room;
+  int* total;
+};
+
+/// Adds to `counts` how often each number below `count` is in the vector `from`, which has none below 0.
+template <class Bins>
+struct count_job {
+  Bins from;
+  index length;
+  index* counts;
+  int count;
+};
+
+/// Writes how many of the `length` elements of `sorted`, which is not empty, are `less` than each of `from`.
+template <class Sorted, class Values, class Less>
+struct lower_bound_job {
+  Sorted sorted;
+  index length;
+  Values from;
+  strided<index> to;
+  extent shape;
+  Less less;
+};
+
+template <class From, class Weights, class Sum, class Out, class Edge>
+struct correlate_job {
+  using sum = Sum;
+
+  From from;
+  Weights weights;
+  strided<Out> to;
+  extent shape;
+  extent reach;  ///< The shape of the weights.
+  Edge edge;
+};
+
 struct product_shape {
   index m;  ///< Rows of a and c.
   index n;  ///< Columns of b and c.

@@ -3,7 +3,7 @@
 
 #include "weft/detail/device/access/strided.hpp"
 #include "weft/detail/device/numbers.hpp"
-#include "weft/detail/device/slots.hpp"
+#include "weft/detail/device/words.hpp"
 
 namespace weft::detail {
 
@@ -32,6 +32,17 @@ WEFT_DEVICE WEFT_INLINE Word radix_key(const T& x) {
     return bits ^ ((bits & sign) != 0 ? all : sign);
   } else {
     return (static_cast<Word>(x) ^ (std::is_signed_v<T> ? sign : 0)) & all;
+  }
+}
+
+/// The number that radix_key() gave `key` for.
+template <class T, class Word>
+WEFT_DEVICE WEFT_INLINE double number_of_key(Word key) {
+  constexpr Word sign = Word{1} << (key_bits<T> - 1);
+  if constexpr (floating<T>) {
+    return same_bits<computed_t<T>>((key & sign) != 0 ? key ^ sign : ~key);
+  } else {
+    return static_cast<double>(static_cast<T>(key ^ (std::is_signed_v<T> ? sign : 0)));
   }
 }
 

@@ -14,6 +14,23 @@ WEFT_HOST_DEVICE WEFT_INLINE To same_bits(const From& x) {
   return result[0];
 }
 
+WEFT_HOST_DEVICE WEFT_INLINE int count_ones(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return std::popcount(bits);
+#endif
+}
+
+/// The number of the highest bit that is set, or -1.
+WEFT_HOST_DEVICE WEFT_INLINE int highest_bit(std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return 63 - __clzll(static_cast<long long>(bits));
+#else
+  return 63 - std::countl_zero(bits);
+#endif
+}
+
 struct alignas(16) word16 {
   std::uint64_t halves[2];
 };

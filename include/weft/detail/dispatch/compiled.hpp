@@ -36,6 +36,9 @@ template <class T, class Sum, class Op>
 using compiled_reduce = reduce_job<strided<const T>, Sum, Op>;
 template <class T, class Sum, class Op>
 using compiled_scan = scan_job<strided<const T>, Sum, Sum, Op>;
+template <class T>
+using extreme_merge =
+    fold_job<strided<const typename extreme_fold<T>::sum>, merging_fold<extreme_fold<T>>, store_extreme<T>>;
 template <class T, class C, class Ring>
 using compiled_product = product_job<strided<const T>, strided<const T>, C, Ring>;
 using float_distances = oriented_access<product_access<strided<const float>, strided<const float>, squared_l2, float>>;
@@ -72,6 +75,16 @@ using float_distances = oriented_access<product_access<strided<const float>, str
   X(compiled_reduce<std::int32_t, double, plus>) X(compiled_reduce<std::int64_t, double, plus>) \
   WEFT_VARIANCE_OF(X, float, float) WEFT_MEAN_OF(X, float) WEFT_MEAN_OF(X, double) \
   X(softmax_job<strided<const float>, float, float>) X(softmax_job<strided<const double>, double, double>)
+
+// The later passes of a reduction read only sums, so these serve any view. Its first use then compiles one kernel.
+#define WEFT_MERGES_OF(X, T) \
+  X(compiled_reduce<T, T, plus>) X(compiled_reduce<T, T, multiplies>) X(compiled_reduce<T, T, minimum>) \
+  X(compiled_reduce<T, T, maximum>) X(extreme_merge<T>) X(joining_job<variance_fold<T, double>, double>)
+#define WEFT_COMPILED_MERGES(X) \
+  WEFT_MERGES_OF(X, float) WEFT_MERGES_OF(X, double) WEFT_MERGES_OF(X, std::int32_t) WEFT_MERGES_OF(X, std::int64_t) \
+  X(compiled_reduce<bool, bool, minimum>) X(compiled_reduce<bool, bool, maximum>) \
+  X(joining_job<variance_fold<float, float>, float>) X(joining_job<mean_fold<float>, float>) \
+  X(joining_job<mean_fold<double>, double>)
 
 #define WEFT_SORTS_OF(X, T) X(sort_job<strided<const T>, ascending>) X(rank_job<strided<const T>, ascending>)
 #define WEFT_COMPILED_SORTS(X) \
@@ -119,5 +132,10 @@ WEFT_COMPILED_DISTANCES(WEFT_DECLARE)
 WEFT_COMPILED_PATHS(WEFT_DECLARE)
 WEFT_COMPILED_NEIGHBOURS(WEFT_DECLARE)
 #undef WEFT_DECLARE
+
+#define WEFT_DECLARE_MERGE(...) \
+  void merge_compiled(const call& caller, const __VA_ARGS__& job, decltype(job.fold)::sum* totals);
+WEFT_COMPILED_MERGES(WEFT_DECLARE_MERGE)
+#undef WEFT_DECLARE_MERGE
 
 }  // namespace weft::detail

@@ -55,6 +55,7 @@ struct tuning {
   blas_speeds blas;
   tensor_speeds tensor;
   search_speeds search;
+  int prefetched_bytes;  ///< How far ahead a selection reads, for each multiprocessor. The L2 cache must hold it all.
 };
 
 /// In order of capability.
@@ -93,7 +94,8 @@ inline constexpr tuning tunings[] = {
                 .tile_per_slice = 21,
                 .row_slice = 0.25,
                 .insertion = 0.006,
-                .direct_rate = 12000}},
+                .direct_rate = 12000},
+     .prefetched_bytes = 124 << 10},
 };
 
 /// The table of the newest architecture that is no newer than the card, or else the oldest.

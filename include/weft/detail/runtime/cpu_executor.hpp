@@ -21,6 +21,7 @@ class cpu_thread {
   void sync() const { any(false); }
   bool any(bool condition) const;
   static void atomic_max(unsigned* at, unsigned value);
+  static void atomic_increment(unsigned* at) { __atomic_fetch_add(at, 1, __ATOMIC_RELAXED); }
   static std::uint64_t atomic_load(std::uint64_t* at);
   static void atomic_store(std::uint64_t* at, std::uint64_t value);
   static std::uint64_t atomic_add(std::uint64_t* at, std::uint64_t value);

@@ -9,17 +9,14 @@
 
 namespace weft::detail {
 
-/// Makes the reporters within an accessor report to this thread, and returns whether it has any.
+/// Makes the reporters within an accessor report to this thread.
 template <class X>
-bool report_faults_here(const X& x, extent shape) {
-  bool found = false;
-  walk(x, shape, [&]([[maybe_unused]] const auto& y, extent /*own*/, placement /*where*/) {
-    if constexpr (requires { y.reporter(); }) {
-      y.reporter().report_to_this_thread();
-      found = true;
-    }
-  });
-  return found;
+void report_faults_here([[maybe_unused]] const X& x, [[maybe_unused]] extent shape) {
+  if constexpr (holds_reporter<X>) {
+    walk(x, shape, []([[maybe_unused]] const auto& y, extent /*own*/, placement /*where*/) {
+      if constexpr (requires { y.reporter(); }) y.reporter().report_to_this_thread();
+    });
+  }
 }
 
 /// Throws value_error for a fault that the kernels of this thread, or of one that has ended, have recorded.

@@ -1,6 +1,7 @@
 // The checks on shapes that every container, view and algorithm shares.
 #pragma once
 
+#include <initializer_list>
 #include <string>
 
 #include "weft/detail/device/extent.hpp"
@@ -27,6 +28,14 @@ inline void require_shapes(bool holds, const char* call, named_extent first, nam
 inline void require_same_shape(const char* call, named_extent first, named_extent second) {
   require_shapes(first.shape == second.shape, call, first, second, "the shapes must match");
 }
+
+struct stretchable_extent {
+  extent shape;  ///< Of rank 0 for a scalar.
+  broadcast stretches;
+};
+
+/// The shape of operands that are read element by element. Throws shape_error if they have none in common.
+stretchable_extent common_extent(const char* call, std::initializer_list<stretchable_extent> operands);
 
 /// Returns `shape`. Throws shape_error if a side is negative or the size in bytes overflows an index.
 extent require_possible(const char* call, extent shape, std::size_t element_size = 1);

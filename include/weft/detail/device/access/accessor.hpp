@@ -8,6 +8,11 @@
 //   functor()              a user's object, which may hold pointers
 //   reporter()             the `fault_reporter` that it writes to
 // `shape` may be just the corner that is being read. So an accessor that moves elements about stores its children's.
+//
+// Kernels read a patch of neighbours at a time, which is quicker if an accessor sets `reads_patches` and has one of
+// these:
+//   locate(patch, use)          returns located() of the child that holds the patch whole, or else false
+//   read(block, patch, packs)   reads the patch itself
 #pragma once
 
 #include "weft/detail/device/extent.hpp"
@@ -15,7 +20,8 @@
 
 namespace weft::detail {
 
-/// A strided range of memory, with its steps in bytes. A null origin stands for values computed from their position.
+/// A strided range of memory, with its steps in bytes. A null origin stands for values computed from their position,
+/// and then the steps are 0 unless only the row-major position counts.
 struct region {
   const void* origin = nullptr;
   index element_size = 0;
@@ -76,6 +82,24 @@ template <class X>
 concept writable_access = std::is_same_v<reference_t<X>, typename X::value_type&>;
 
 template <class X>
+inline constexpr bool reads_patches = requires { requires X::reads_patches; };
+
+/// Calls `use(source, patch)` with the accessor, beneath X or X itself, that has these elements as one patch. Returns
+/// whether there is one.
+template <class X, class Patch, class Use>
+WEFT_DEVICE WEFT_INLINE bool located([[maybe_unused]] const X& x, [[maybe_unused]] const Patch& part,
+                                     [[maybe_unused]] const Use& use) {
+  if constexpr (!reads_patches<X>) {
+    return false;
+  } else if constexpr (requires { x.locate(part, use); }) {
+    return x.locate(part, use);
+  } else {
+    use(x, part);
+    return true;
+  }
+}
+
+template <class X>
 inline constexpr bool is_product = false;
 
 /// Whether an accessor reads a product, at any depth.
@@ -83,5 +107,12 @@ template <class X, class Children = children_t<X>>
 inline constexpr bool holds_product = false;
 template <class X, class... Xs>
 inline constexpr bool holds_product<X, list<child<Xs>...>> = is_product<X> || (holds_product<Xs> || ...);
+
+/// Whether reading an accessor may report a fault.
+template <class X, class Children = children_t<X>>
+inline constexpr bool holds_reporter = false;
+template <class X, class... Xs>
+inline constexpr bool holds_reporter<X, list<child<Xs>...>> =
+    requires(const X& x) { x.reporter(); } || (holds_reporter<Xs> || ...);
 
 }  // namespace weft::detail

@@ -9,6 +9,7 @@ namespace weft::detail {
 template <class X>
 struct flattened_access {
   using value_type = typename X::value_type;
+  static constexpr bool reads_patches = detail::reads_patches<X>;
 
   X x;
   extent inner;
@@ -17,6 +18,15 @@ struct flattened_access {
   WEFT_DEVICE WEFT_INLINE reference_t<X> operator()(index /*row*/, index n) const {
     const index row = flat ? 0 : n / inner.cols;
     return x(row, n - row * inner.cols);
+  }
+
+  template <class Patch, class Use>
+  WEFT_DEVICE WEFT_INLINE bool locate(Patch part, const Use& use) const {
+    if (!flat) {
+      part.row = part.col / inner.cols;
+      part.col -= part.row * inner.cols;
+    }
+    return (flat || part.lies_within(inner)) && located(x, part, use);
   }
 
   child_list<X> children(extent /*shape*/) const { return {{x, inner, placement::moved()}, {}}; }

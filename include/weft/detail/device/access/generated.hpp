@@ -18,6 +18,13 @@ struct generated_access {
   const F& functor() const { return f; }
 };
 
+struct position_in_line {
+  index per_row;
+  index per_col;
+
+  WEFT_HOST_DEVICE index operator()(index row, index col) const { return row * per_row + col * per_col; }
+};
+
 struct column_number {
   WEFT_HOST_DEVICE index operator()(index /*row*/, index col) const { return col; }
 };

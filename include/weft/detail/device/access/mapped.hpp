@@ -10,6 +10,7 @@ namespace weft::detail {
 template <class F, class... Xs>
 struct mapped_access {
   using value_type = result_t<F, typename Xs::value_type...>;
+  static constexpr bool reads_patches = true;
 
   list<Xs...> xs;
   F f;

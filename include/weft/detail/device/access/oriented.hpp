@@ -11,12 +11,18 @@ namespace weft::detail {
 template <class X>
 struct oriented_access {
   using value_type = typename X::value_type;
+  static constexpr bool reads_patches = detail::reads_patches<X>;
 
   X x;
   bool flipped;
 
   WEFT_DEVICE WEFT_INLINE reference_t<X> operator()(index row, index col) const {
     return x(flipped ? col : row, flipped ? row : col);
+  }
+
+  template <class Patch, class Use>
+  WEFT_DEVICE WEFT_INLINE bool locate(Patch part, const Use& use) const {
+    return !flipped && located(x, part, use);
   }
 
   child_list<X> children(extent shape) const {

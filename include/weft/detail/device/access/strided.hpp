@@ -9,6 +9,7 @@ namespace weft::detail {
 template <class T>
 struct strided {
   using value_type = std::remove_const_t<T>;
+  static constexpr bool reads_patches = true;
 
   T* data;
   index row_stride;

@@ -29,7 +29,7 @@ template <class X>
 bool is_flat(const X& x, extent shape) {
   bool flat = true;
   auto visit = [&](const region& r, placement where) {
-    flat = flat && where.in_place && r.origin != nullptr && r.row_step == shape.cols * r.col_step;
+    flat = flat && where.in_place && (r.origin != nullptr || r.col_step != 0) && r.row_step == shape.cols * r.col_step;
   };
   for_each_region(x, shape, visit);
   return flat || shape.rows == 1;

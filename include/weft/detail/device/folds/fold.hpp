@@ -5,6 +5,7 @@
 // gives the sum of the run that began at `position`. `merge(x, y)` joins sums, in the line's order unless `commutes`.
 // For speed a fold may also have `add_all<N>(state, xs, k)`, and `add_bytes<T>(state, word)` if zeros change nothing.
 // Or `for_batches()` may give another way to open, add and close, for a run whose first add_all() has `k` = 1.
+// Its `sum` need only convert to the fold's.
 #pragma once
 
 #include "weft/detail/device/jobs.hpp"
@@ -130,7 +131,8 @@ struct diverted_sink {
   Sink sink;
   strided<Sum> to;
 
-  WEFT_DEVICE WEFT_INLINE void operator()(index line, const Sum& total) const {
+  template <class Total>
+  WEFT_DEVICE WEFT_INLINE void operator()(index line, const Total& total) const {
     if (to.data != nullptr) {
       to(0, line) = total;
     } else {

@@ -16,7 +16,8 @@ struct store_statistic {
   strided<Out> to;
   Fold fold;
 
-  WEFT_DEVICE WEFT_INLINE void operator()(index line, const typename Fold::sum& total) const {
+  template <class Total>
+  WEFT_DEVICE WEFT_INLINE void operator()(index line, const Total& total) const {
     to(0, line) = convert<Out>(fold.result(total));
   }
 };

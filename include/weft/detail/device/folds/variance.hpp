@@ -35,11 +35,23 @@ struct alignas(16) moments {
   Number count;
 };
 
+/// A Sum that is still in floats, and scaled. A line of one run goes from this to its variance with no double.
+template <class Sum>
+struct narrow_moments : moments<float, float> {
+  float unscale;
+
+  WEFT_DEVICE WEFT_INLINE operator Sum() const {
+    using number = decltype(Sum::mean);
+    const number by = unscale;
+    return {origin * by, mean * by, squares * by * by, count};
+  }
+};
+
 /// The Sum of a run of T that comes in batches, worked out in float. Floats lose digits if the origin is far from the
 /// mean, so it is the mean of the first batch.
 template <class T, class Sum>
 struct centred_run {
-  using sum = Sum;
+  using sum = narrow_moments<Sum>;
   struct state {
     float origin;
     float distances;
@@ -81,10 +93,8 @@ struct centred_run {
   WEFT_DEVICE WEFT_INLINE sum close(const state& s, int count, index /*position*/) const {
     const float mean = s.distances * reciprocal(static_cast<float>(count));
     const float spread = s.squares - s.distances * mean;
-    const float squares = spread < 0 ? 0 : spread;
-    using number = decltype(sum::mean);
-    const number unscale = may_overflow && s.scale != 1 ? 1 / number{small_scale} : 1;
-    return {s.origin * unscale, mean * unscale, squares * unscale * unscale, static_cast<number>(count)};
+    return {{s.origin, mean, spread < 0 ? 0 : spread, static_cast<float>(count)},
+            may_overflow && s.scale != 1 ? 1 / small_scale : 1};
   }
 
  private:
@@ -145,12 +155,13 @@ struct variance_fold {
   double scale;    ///< A power of two.
   double divisor;  ///< What turns a line's `squares` into its variance.
   double factor;   ///< 1 / `divisor`.
+  float narrow_factor;
 
   /// A run's squares are at most `longest_run` times the line's, and those are its length times the variance.
-  static variance_fold for_length(index length) {
+  static variance_fold for_length(index length, index ddof) {
     const double scale = scales ? std::ldexp(1.0, -(bits_for(length) + bits_for(longest_run)) / 2 - 1) : 1;
-    const double divisor = static_cast<double>(length) * scale * scale;
-    return {scale, divisor, 1 / divisor};
+    const double divisor = max_of(0.0, static_cast<double>(length) - static_cast<double>(ddof)) * scale * scale;
+    return {scale, divisor, 1 / divisor, static_cast<float>(1 / divisor)};
   }
 
   WEFT_DEVICE WEFT_INLINE state open(const T& first) const {
@@ -198,9 +209,13 @@ struct variance_fold {
     return {x.origin, x.mean + shift, x.squares + y.squares + gap * shift * x.count, count};
   }
 
+  WEFT_DEVICE WEFT_INLINE float result(const narrow_moments<sum>& s) const {
+    return s.squares * narrow_factor * s.unscale * s.unscale;
+  }
+
   WEFT_DEVICE WEFT_INLINE number result(const sum& s) const {
     if constexpr (std::same_as<number, float>) {
-      return s.squares / s.count;
+      return s.squares * narrow_factor;
     } else {
       return scales ? s.squares / divisor : s.squares * factor;
     }

@@ -69,6 +69,11 @@ void run_panel(call& caller, const rank_job<From, Less>& job, const X& from, con
                                         panel.shape, job.keep, job.order});
 }
 
+template <choice Choice, class From, class Real, class X>
+void run_panel(call& caller, const quantile_job<From, Real>& job, const X& from, const area& panel) {
+  run<Choice>(caller, job.with(from, panel.row, panel.shape));
+}
+
 template <choice Choice, class Job>
 void run_in_panels(call& caller, const Job& job) {
   const index height = panel_height<decltype(job.from)>(job.shape);

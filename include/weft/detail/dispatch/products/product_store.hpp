@@ -15,6 +15,22 @@ strided<T> from_row(const strided<T>& x, index row) {
   return {x.data != nullptr ? &x(row, 0) : nullptr, x.row_stride, x.col_stride};
 }
 
+/// The least block that holds all that `map` takes `where` to.
+inline area bounds_of(const affine_map& map, const area& where) {
+  if (where.shape.size() == 0) return {};
+  const affine_map::point first = map(where.row, where.col);
+  area bounds{first.row, first.col, {1, 1}};
+  const auto widen_by = [&](affine_map::point step, index times) {
+    bounds.row += min_of<index>(0, step.row * times);
+    bounds.col += min_of<index>(0, step.col * times);
+    bounds.shape.rows += std::abs(step.row * times);
+    bounds.shape.cols += std::abs(step.col * times);
+  };
+  widen_by(map.down, where.shape.rows - 1);
+  widen_by(map.across, where.shape.cols - 1);
+  return bounds;
+}
+
 /// The bytes that an element of X takes in a panel.
 template <class X, class Children = children_t<X>>
 inline constexpr index stored_bytes = 0;
@@ -193,16 +209,13 @@ class product_store {
     return oriented(part<Wanted>(x.x, x.flipped ? where.transposed() : where), x.flipped);
   }
 
-  /// No map steps backwards, so a block's first and last elements bound what it reads.
+  /// A block's corners bound what it reads.
   template <class Wanted, class X>
   auto part_within(const remapped_access<X>& x, const area& where) {
+    const area read = bounds_of(x.map, where);
     const affine_map::point first = x.map(where.row, where.col);
-    const affine_map::point last = x.map(where.row + where.shape.rows - 1, where.col + where.shape.cols - 1);
-    const area read = where.shape.size() == 0
-                          ? area{}
-                          : area{first.row, first.col, {last.row - first.row + 1, last.col - first.col + 1}};
     return remapped(part<Wanted>(x.x, read), read.shape, where.shape,
-                    {.origin{}, .down = x.map.down, .across = x.map.across});
+                    {.origin{first.row - read.row, first.col - read.col}, .down = x.map.down, .across = x.map.across});
   }
 
   /// Stores the rows that cover the part, or the part itself if it lies in one row.

@@ -5,6 +5,7 @@
 #include "weft/detail/device/access/product.hpp"
 #include "weft/detail/device/access/remapped.hpp"
 #include "weft/detail/dispatch/remap.hpp"
+#include "weft/detail/runtime/parameters.hpp"
 #include "weft/views/gather.hpp"
 #include "weft/views/generate.hpp"
 
@@ -63,6 +64,28 @@ struct area {
     const index k = x.shape.k;
     return x.with(selected(x.a, {x.shape.m, k}, area{row, 0, {shape.rows, k}}),
                   selected(x.b, {k, x.shape.n}, area{0, col, {k, shape.cols}}), {shape.rows, shape.cols, k});
+  }
+};
+
+/// Evenly spaced rows and columns of a matrix.
+struct lattice {
+  progression rows;
+  progression cols;
+
+  extent shape() const { return {rows.count, cols.count}; }
+  lattice transposed() const { return {cols, rows}; }
+  affine_map map() const { return {.origin{rows.first, cols.first}, .down{rows.step, 0}, .across{0, cols.step}}; }
+
+  template <class X>
+  auto of_elements(const X& x, extent whole) const {
+    return remapped(x, whole, shape(), map());
+  }
+
+  template <class Product>
+  auto of_product(const Product& x) const {
+    const index k = x.shape.k;
+    return x.with(selected(x.a, {x.shape.m, k}, lattice{rows, {0, k, 1}}),
+                  selected(x.b, {k, x.shape.n}, lattice{{0, k, 1}, cols}), {rows.count, cols.count, k});
   }
 };
 
@@ -156,13 +179,18 @@ auto selected_within(const diagonal_access<X>& x, extent /*shape*/, const area& 
       area{which.col, which.col, {which.shape.cols, which.shape.cols}}.of_product(x.x));
 }
 
+template <class X>
+auto selected_within(const diagonal_access<X>& x, extent /*shape*/, const lattice& which) {
+  return main_diagonal{which.cols.count}.of_product(lattice{which.cols, which.cols}.of_product(x.x));
+}
+
 template <class X, class Indices>
 auto selected_within(const diagonal_access<X>& x, extent shape, const chosen_lines<false, Indices>& which) {
   return selected_pairs(x.x, {shape.cols, shape.cols}, which.transposed(), which);
 }
 
-template <class X>
-auto selected_within(const flattened_access<X>& x, extent shape, const area& which) {
+template <class X, one_of<area, lattice> Selection>
+auto selected_within(const flattened_access<X>& x, extent shape, const Selection& which) {
   return which.of_elements(x, shape);
 }
 

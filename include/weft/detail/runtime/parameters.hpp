@@ -1,0 +1,35 @@
+// The checks on the positions, ranges and shares that calls are given.
+#pragma once
+
+#include "weft/detail/device/bins.hpp"
+#include "weft/detail/device/extent.hpp"
+
+namespace weft::detail {
+
+/// `count` positions, `step` apart.
+struct progression {
+  index first;
+  index count;
+  index step;
+};
+
+/// What a slice takes of `length` positions. Throws value_error for a step of 0, and shape_error if an end is outside.
+progression progression_within(index first, index last, index step, index length, const char* of_what);
+
+/// Throws value_error unless `shape` has this element.
+void require_element(const char* call, extent shape, index row, index col);
+
+/// Throws value_error if there are `indices`, but none of the `choices` in a `shape` that they could name.
+void require_choice(const char* call, index choices, index indices, extent shape);
+
+/// Throws value_error unless `q` is from 0 to 1.
+void require_share(const char* call, double q);
+
+/// Throws value_error unless `low` is below `high`, and a type with these limits holds all that lies between.
+void require_integer_range(__int128_t low, __int128_t high, __int128_t least, __int128_t greatest);
+
+/// Real is float or double. Throws value_error unless the range can be cut into that many bins whose edges differ.
+template <class Real>
+bin_of<Real> equal_bins(index count, double low, double high, bool of_integers);
+
+}  // namespace weft::detail
