@@ -9,21 +9,15 @@
 
 namespace views = weft::views;
 
-WEFT_FUNCTOR(
-    lattice, (weft::index i, weft::index axis) {
-      return static_cast<float>(i / (axis == 0 ? 169 : (axis == 1 ? 13 : 1)) % 13);
-    });
-WEFT_FUNCTOR(exponential, (float x) { return std::exp(x); });
-
 int main(int argc, char** argv) try {
-  weft::matrix<float> points = argc > 1 ? weft::load<float>(argv[1]) : views::generate(2197, 3, lattice{});
+  const auto lattice = as_col(views::iota(2197)) / as_row(weft::vector<int>{169, 13, 1}) % 13;
+  weft::matrix<float> points = argc > 1 ? weft::load<float>(argv[1]) : lattice;
   if (points.rows() == 1) points = views::transpose(points);  // A list of numbers loads as one row.
   const float bandwidth = argc > 2 ? std::strtof(argv[2], nullptr) : 4;
   if (!(bandwidth > 0)) throw weft::value_error("density: the bandwidth must be a positive number");
 
   const auto distances = views::pairwise(points, points, weft::squared_l2{});
-  const auto weights =
-      weft::mean(weft::rows(distances * (-0.5F / (bandwidth * bandwidth)) | views::transform(exponential{})));
+  const auto weights = weft::mean(weft::rows(exp(distances * (-0.5F / (bandwidth * bandwidth)))));
   const double peak = weft::max(weights);
   if (std::isnan(peak)) throw weft::value_error("density: the points must be finite");
 

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <cstdio>
 #include <exception>
-#include <functional>
 #include <weft/weft.hpp>
 
 namespace views = weft::views;
@@ -13,7 +12,6 @@ WEFT_FUNCTOR(
       const auto along = static_cast<double>(i * 37 % 1000) / 100;
       return along * (axis == 0 ? std::cos(along) : std::sin(along));
     });
-WEFT_FUNCTOR(mean_or_old, (double sum, double size, double old) { return size > 0 ? sum / size : old; });
 
 int main(int argc, char** argv) try {
   weft::matrix<double> points = argc > 1 ? weft::load<double>(argv[1]) : views::generate(1000, 2, spiral{});
@@ -28,12 +26,11 @@ int main(int argc, char** argv) try {
     const double inertia = weft::reduce(weft::min(distances));
     if (!std::isfinite(inertia)) throw weft::value_error("k_means: the points must be finite");
     std::printf("Round %d: inertia %.3f\n", round, inertia);
-    const weft::matrix<double> members = views::outer(views::iota(10), weft::argmin(distances), std::equal_to{});
+    const weft::matrix<double> members = as_col(views::iota(10)) == as_row(weft::argmin(distances));
     sizes = weft::reduce(weft::rows(members));
     if (!(inertia < before)) break;
     before = inertia;
-    centres = views::zip_transform(mean_or_old{}, views::product(members, points),
-                                   views::repeat_cols(sizes, points.cols()), centres);
+    centres = where(as_col(sizes) > 0, views::product(members, points) / as_col(sizes), centres);
   }
   std::printf("Sizes:");
   for (const double size : weft::to_host(sizes)) std::printf(" %.0f", size);

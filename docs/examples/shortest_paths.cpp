@@ -1,10 +1,8 @@
 // The distance between each two nodes of a graph, and the route between the two that are furthest apart.
 // Usage: shortest_paths [file.mtx | file.npy]. With no file, it generates a graph.
 // A missing edge is one that the file omits or gives as infinity. In a file that has none of those, it is a 0.
-#include <algorithm>
 #include <exception>
 #include <iostream>
-#include <numeric>
 #include <vector>
 #include <weft/weft.hpp>
 
@@ -19,26 +17,22 @@ static weft::matrix<double> ring_line() {
 
 static weft::matrix<double> load_graph(const char* path) {
   const auto given = weft::load<double>(path, none);
-  auto km = weft::to_host(given);
-  if (std::ranges::count(km, none) == 0) std::ranges::replace(km, 0.0, none);
-  return weft::to_device(km, given.rows(), given.cols());
+  return weft::any_of(given == none) ? given : where(given == 0, none, given);
 }
 
 int main(int argc, char** argv) try {
   const auto weights = argc > 1 ? load_graph(argv[1]) : ring_line();
   const auto distances = weft::closure(weights, weft::min_plus{});
 
-  auto all = weft::to_host(distances);
+  const auto finite = where(distances == none, 0, distances);
   std::cout.precision(15);
-  std::cout << "Pairs with a path: " << std::ssize(all) - std::ranges::count(all, none) << '\n';
-  std::ranges::replace(all, none, 0.0);
-  std::cout << "Sum of their distances: " << std::accumulate(all.begin(), all.end(), 0.0) << '\n';
-  if (all.empty()) return 0;
+  std::cout << "Pairs with a path: " << weft::count_if(distances != none) << '\n';
+  std::cout << "Sum of their distances: " << weft::reduce(finite) << '\n';
+  if (distances.empty()) return 0;
 
-  const auto furthest = std::ranges::max_element(all);
-  const weft::index pair = furthest - all.begin();
+  const weft::index pair = weft::argmax(finite);
   const auto route = weft::shortest_route(weights, distances, pair / weights.cols(), pair % weights.cols());
-  std::cout << "The longest is " << *furthest << ", by way of nodes " << weft::to_device(route) << '\n';
+  std::cout << "The longest is " << weft::max(finite) << ", by way of nodes " << weft::to_device(route) << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -2,22 +2,11 @@
 // Usage: standardise [file.npy | file.mtx], such as the handwritten digits. With no file, it uses a small matrix.
 #include <cmath>
 #include <exception>
-#include <functional>
 #include <iomanip>
 #include <iostream>
 #include <weft/weft.hpp>
 
 namespace views = weft::views;
-
-namespace {
-
-WEFT_FUNCTOR(
-    standard_score,
-    (double x, double mean, double variance) { return variance > 0 ? (x - mean) / std::sqrt(variance) : 0; });
-
-WEFT_FUNCTOR(is_zero, (double x) { return x == 0; });
-
-}  // namespace
 
 int main(int argc, char** argv) try {
   auto x = argc > 1 ? weft::load<double>(argv[1]) : weft::matrix<double>{{1, 5, 0}, {2, 5, 0}, {3, 5, 0}, {4, 5, 8}};
@@ -26,11 +15,9 @@ int main(int argc, char** argv) try {
   const auto means = weft::mean(weft::cols(x));
   const auto variances = weft::variance(weft::cols(x));
   if (!std::isfinite(weft::max(variances))) throw weft::value_error("standardise: the values must be finite");
-  const weft::matrix<double> scores = views::zip_transform(standard_score{}, x, views::repeat_rows(means, x.rows()),
-                                                           views::repeat_rows(variances, x.rows()));
+  const weft::matrix<double> scores = where(as_row(variances) > 0, (x - as_row(means)) / as_row(sqrt(variances)), 0);
 
-  std::cout << "Columns: " << x.cols() << ", of which " << weft::reduce(variances | views::transform(is_zero{}))
-            << " constant\n";
+  std::cout << "Columns: " << x.cols() << ", of which " << weft::count_if(variances == 0) << " constant\n";
   std::cout << "The squares of the result sum to " << std::llround(weft::reduce(scores * scores)) << '\n';
   std::cout << "The furthest element is " << std::fixed << std::setprecision(2) << weft::max(scores)
             << " deviations above its mean\n";

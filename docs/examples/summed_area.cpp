@@ -10,8 +10,7 @@ int main() try {
   weft::inclusive_scan(weft::cols(table), table);
   std::cout << table << '\n';
 
-  const auto sums = weft::to_host(table);
-  const auto up_to = [&](weft::index row, weft::index col) { return sums.data()[row * table.cols() + col]; };
+  const auto up_to = [&](weft::index row, weft::index col) { return weft::get(table, row, col); };
   std::cout << "The 2x2 block at (1, 1) sums to " << up_to(2, 2) - up_to(0, 2) - up_to(2, 0) + up_to(0, 0) << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -1,6 +1,5 @@
 // Viterbi decoding: finds when a casino, which starts with a fair die, most likely had a loaded one in its place.
 // Usage: viterbi [file.npy | file.mtx], holding rolls from 1 to 6. With no file, it uses a few of its own.
-#include <cmath>
 #include <exception>
 #include <iostream>
 #include <string>
@@ -9,15 +8,12 @@
 
 namespace views = weft::views;
 
-WEFT_FUNCTOR(logarithm, (double chance) { return std::log(chance); });
-
 int main(int argc, char** argv) try {
   const auto rolls = argc > 1 ? weft::to_host(weft::load<int>(argv[1]))
                               : std::vector{3, 1, 5, 2, 4, 1, 6, 6, 6, 2, 6, 6, 6, 6, 1, 3, 2, 5, 4, 1, 2, 3, 5};
-  const auto logs = views::transform(logarithm{});
-  const weft::matrix<double> swaps = weft::matrix<double>{{0.95, 0.05}, {0.1, 0.9}} | logs;  // Die 0 is fair.
+  const weft::matrix<double> swaps = log(weft::matrix<double>{{0.95, 0.05}, {0.1, 0.9}});  // Die 0 is fair.
   weft::matrix<double> faces{{1, 0.6}, {1, 0.6}, {1, 0.6}, {1, 0.6}, {1, 0.6}, {1, 3}};
-  faces = faces / 6 | logs;
+  faces = log(faces / 6);
 
   // Row t has, for each die, the log of the chance of the likeliest way to make rolls t and later, starting with it.
   weft::matrix<double> best = views::gather(faces, weft::to_device(rolls) - 1);
