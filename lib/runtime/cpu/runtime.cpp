@@ -1,4 +1,7 @@
 // The `cpu` back end's runtime: device memory is the heap, and all work is done when its call returns.
+#include <sys/mman.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -16,11 +19,15 @@ namespace weft {
 namespace {
 
 void* take(const char* call, std::size_t bytes) {
+  // The first touch of 4 KiB pages takes longer than most algorithms do.
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const bool large = bytes >= 2 * huge_page;
   void* memory = nullptr;
   // The system would promise more than it has, and kill the process when the pages were touched.
-  if (bytes > detail::memory_capacity() || posix_memalign(&memory, 256, bytes) != 0) {
+  if (bytes > detail::memory_capacity() || posix_memalign(&memory, large ? huge_page : 256, bytes) != 0) {
     throw detail::out_of_memory(std::string(call) + ": out of memory for " + std::to_string(bytes) + " bytes");
   }
+  if (large) static_cast<void>(madvise(memory, bytes, MADV_HUGEPAGE));  // Only advice, which a system may refuse.
   return memory;
 }
 
@@ -68,7 +75,13 @@ void clear(void* device, std::size_t bytes) {
 
 void repeat_value(void* device, std::size_t count, const void* host_value, std::size_t value_size) {
   auto* const bytes = static_cast<char*>(device);
-  for (std::size_t i = 0; i < count; ++i) std::memcpy(bytes + i * value_size, host_value, value_size);
+  if (count == 0) return;
+  std::memcpy(bytes, host_value, value_size);
+  for (std::size_t done = 1; done < count;) {
+    const std::size_t more = std::min({done, count - done, std::size_t{4096}});  // The source stays in the cache.
+    std::memcpy(bytes + done * value_size, bytes, more * value_size);
+    done += more;
+  }
 }
 
 // A small card, so that small inputs take the paths that share work between blocks.
