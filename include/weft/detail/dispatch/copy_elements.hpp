@@ -10,6 +10,9 @@
 #if WEFT_COMPILES_KERNELS
 #include "weft/library/copy.hpp"
 #endif
+#ifdef WEFT_BACKEND_CPU
+#include "weft/host/copy.hpp"
+#endif
 
 namespace weft::detail {
 

@@ -11,6 +11,8 @@ template <class Job>
 void run_automatic(call& caller, const Job& job) {
   if constexpr (on_gpu) {
     run_custom(caller, job);
+  } else if constexpr (requires { run_on_host(caller, job); }) {
+    run_on_host(caller, job);
   } else {
     run_library(caller, job);
   }
