@@ -11,6 +11,9 @@
 #if WEFT_COMPILES_KERNELS
 #include "weft/library/reduce.hpp"
 #endif
+#ifdef WEFT_BACKEND_CPU
+#include "weft/host/fold.hpp"
+#endif
 
 namespace weft::detail {
 
