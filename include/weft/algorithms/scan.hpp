@@ -9,6 +9,9 @@
 #if WEFT_COMPILES_KERNELS
 #include "weft/library/scan.hpp"
 #endif
+#ifdef WEFT_BACKEND_CPU
+#include "weft/host/scan.hpp"
+#endif
 
 namespace weft {
 namespace detail {
