@@ -5,6 +5,7 @@
 #include "weft/detail/device/slots.hpp"
 #include "weft/detail/runtime/call.hpp"
 #include "weft/detail/runtime/first_exception.hpp"
+#include "weft/host/vector_product.hpp"
 
 namespace weft::detail {
 
@@ -100,7 +101,22 @@ template <class A, class B, class C, class Ring>
 void run_on_host(call& caller, const product_job<A, B, C, Ring>& job) {
   caller.took("blocked host loops");
   const auto math = arithmetic_of(job);
-  host_product<product_job<A, B, C, Ring>, std::remove_const_t<decltype(math)>>::run(caller, job, math);
+  using arithmetic = std::remove_const_t<decltype(math)>;
+  using left = typename arithmetic::left;
+  using right = typename arithmetic::right;
+  using sum = typename arithmetic::sum;
+  if constexpr (plain_number<left> && plain_number<right> &&
+                std::same_as<arithmetic, ordinary_arithmetic<left, right, sum>>) {
+    const auto [m, n, k] = job.shape;
+    if (n == 1 && k > 0) {
+      return multiply_by_vector<left, right, arithmetic>(caller, job.a, {m, k}, transposed(job.b), transposed(job.c),
+                                                         job.adds);
+    }
+    if (m == 1 && k > 0) {
+      return multiply_by_vector<right, left, arithmetic>(caller, transposed(job.b), {n, k}, job.a, job.c, job.adds);
+    }
+  }
+  host_product<product_job<A, B, C, Ring>, arithmetic>::run(caller, job, math);
 }
 
 }  // namespace weft::detail
