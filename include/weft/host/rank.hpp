@@ -2,12 +2,13 @@
 #pragma once
 
 #include "weft/custom/fused/readers.hpp"
-#include "weft/library/pipeline.hpp"
+#include "weft/host/sort.hpp"
+#include "weft/library/sort.hpp"
 
 namespace weft::detail {
 
 template <class From, class Less>
-void rank_on_host(call& caller, const rank_job<From, Less>& job) {
+void rank_by_insertion(call& caller, const rank_job<From, Less>& job) {
   using value = typename From::value_type;
   const rank_reader<value, Less> reader{job.order, job.values, job.positions, static_cast<int>(job.keep)};
   caller.took("insertion");
@@ -21,6 +22,22 @@ void rank_on_host(call& caller, const rank_job<From, Less>& job) {
     }
     reader.finish(progress, line, 0);
   });
+}
+
+template <class From, class Less>
+void run_on_host(call& caller, const rank_job<From, Less>& job) {
+  if constexpr (suits_host_sort<From, Less>) {
+    if (!keeps_few(job) || job.shape.cols >= 256 * job.keep) return sort_on_host(caller, job);
+  } else {
+    if (!keeps_few(job)) return run_library(caller, job);
+  }
+  rank_by_insertion(caller, job);
+}
+
+template <class From, class Less>
+  requires suits_host_sort<From, Less>
+void run_on_host(call& caller, const sort_job<From, Less>& job) {
+  sort_on_host(caller, rank_job<From, Less>{job.from, job.to, {}, job.shape, job.shape.cols, job.order});
 }
 
 }  // namespace weft::detail

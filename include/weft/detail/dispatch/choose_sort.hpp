@@ -22,32 +22,25 @@ void run_without_thrust(call& caller, const Job& job) {
   rank_by_radix(caller, job);
 }
 
+#ifdef WEFT_BACKEND_CUDA  // The other back end has run_on_host().
 /// A merge sort goes through memory once more each time the lines double, and a radix sort a fixed number of times.
 template <class From, class Less>
 void run_automatic(call& caller, const sort_job<From, Less>& job) {
-  if constexpr (!on_gpu) {
-    run_library(caller, job);
-  } else {
-    if constexpr (suits_radix<From, Less>) {
-      if (job.shape.cols >= long_radix_line) return rank_by_radix(caller, job);
-    }
-    run_custom(caller, job);
+  if constexpr (suits_radix<From, Less>) {
+    if (job.shape.cols >= long_radix_line) return rank_by_radix(caller, job);
   }
+  run_custom(caller, job);
 }
 
 template <class From, class Less>
 void run_automatic(call& caller, const rank_job<From, Less>& job) {
-  if constexpr (!on_gpu) {
-    if (keeps_few(job)) return rank_on_host(caller, job);
-    run_library(caller, job);
-  } else {
-    if constexpr (suits_radix<From, Less>) {
-      const bool sorts_all = chunk_bits_for<typename From::value_type>(job.shape, job.keep) == 0;
-      if (sorts_all && job.shape.cols >= long_radix_line) return rank_by_radix(caller, job);
-    }
-    run_custom(caller, job);
+  if constexpr (suits_radix<From, Less>) {
+    const bool sorts_all = chunk_bits_for<typename From::value_type>(job.shape, job.keep) == 0;
+    if (sorts_all && job.shape.cols >= long_radix_line) return rank_by_radix(caller, job);
   }
+  run_custom(caller, job);
 }
+#endif
 
 }  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail
