@@ -1,7 +1,10 @@
 #include "capacity.hpp"
 
+#include <sys/mman.h>
+
 #include <array>
 #include <charconv>
+#include <memory>
 
 #include "../runtime/host.hpp"
 #include "number.hpp"
@@ -46,7 +49,15 @@ std::optional<std::string> why_too_large(index rows, index cols, const load_requ
 
 loaded_matrix allocate_matrix(index rows, index cols, number_type type) {
   const std::size_t bytes = static_cast<std::size_t>(rows * cols) * type.size;
-  return {.rows = rows, .cols = cols, .elements = std::make_unique_for_overwrite<std::byte[]>(bytes)};
+  auto elements = std::make_unique_for_overwrite<std::byte[]>(bytes);
+  prefer_huge_pages(elements.get(), bytes);
+  return {.rows = rows, .cols = cols, .elements = std::move(elements)};
+}
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, memory, bytes) == nullptr) return;
+  static_cast<void>(::madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE));  // A system may refuse.
 }
 
 }  // namespace weft::detail::files

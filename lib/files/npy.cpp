@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <vector>
 
 #include "capacity.hpp"
+#include "casts.hpp"
 #include "number.hpp"
 #include "weft/detail/runtime/shape_checks.hpp"
 
@@ -30,9 +32,27 @@ void require_exact_length(const input_file& file, const npy_header& header) {
   }
 }
 
-void swap_bytes(number_type type, std::byte* element) {
-  const std::size_t part = type.kind == number_kind::complex ? type.size / 2 : type.size;
-  for (std::size_t first = 0; first < type.size; first += part) std::reverse(element + first, element + first + part);
+/// Reverses the bytes of `count` numbers. Shifts of 16-bit halves vectorise on any processor, and a byte swap does not.
+template <std::size_t Size>
+void reverse_each(std::byte* bytes, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    std::array<std::uint16_t, Size / 2> halves;
+    std::memcpy(halves.data(), bytes + i * Size, Size);
+    for (std::size_t h = 0; h < halves.size(); ++h) {
+      const std::uint16_t swapped = std::rotl(halves[halves.size() - 1 - h], 8);
+      std::memcpy(bytes + i * Size + 2 * h, &swapped, 2);
+    }
+  }
+}
+
+void swap_bytes(number_type type, std::byte* elements, std::size_t count) {
+  const std::size_t parts = type.kind == number_kind::complex ? 2 : 1;
+  switch (type.size / parts) {
+    case 2: return reverse_each<2>(elements, count * parts);
+    case 4: return reverse_each<4>(elements, count * parts);
+    case 8: return reverse_each<8>(elements, count * parts);
+    default: return;
+  }
 }
 
 /// Whether elements can be copied as they are. NumPy allows any byte as a bool, and C++ only 0 and 1.
@@ -40,10 +60,6 @@ bool same_bits(number_type from, number_type to) { return from == to && to.kind 
 
 /// Copies bits where it can, because arithmetic would change a signalling NaN.
 bool convert(number_type from_type, const std::byte* from, number_type to_type, std::byte* to) {
-  if (same_bits(from_type, to_type)) {
-    std::memcpy(to, from, to_type.size);
-    return true;
-  }
   if (from_type == float32 && to_type == bfloat16 && (from[0] | from[1]) == std::byte{0}) {
     std::memcpy(to, from + 2, 2);
     return true;
@@ -51,26 +67,66 @@ bool convert(number_type from_type, const std::byte* from, number_type to_type, 
   return encode(to_type, decode(from_type, from), to);
 }
 
+/// Returns how many elements were converted, which is fewer than `count` if `to_type` cannot hold the next.
+std::size_t convert_all(number_type from_type, const std::byte* from, number_type to_type, std::byte* to,
+                        std::size_t count) {
+  if (same_bits(from_type, to_type)) {
+    std::memcpy(to, from, count * to_type.size);
+    return count;
+  }
+  if (cast_all(from_type, from, to_type, to, count)) return count;
+  std::size_t i = 0;
+  while (i < count && convert(from_type, from + i * from_type.size, to_type, to + i * to_type.size)) ++i;
+  return i;
+}
+
+/// Copies `width` columns of `height` elements, which lie end to end, to rows that are `pitch` elements apart.
+template <std::size_t Size>
+void turn_columns(const std::byte* from, std::size_t height, std::size_t width, std::byte* to, std::size_t pitch) {
+  for (std::size_t i = 0; i < height; ++i) {
+    for (std::size_t j = 0; j < width; ++j)
+      std::memcpy(to + (i * pitch + j) * Size, from + (j * height + i) * Size, Size);
+  }
+}
+
+auto* column_turner(std::size_t size) {
+  switch (size) {
+    case 1: return turn_columns<1>;
+    case 2: return turn_columns<2>;
+    case 4: return turn_columns<4>;
+    case 8: return turn_columns<8>;
+    default: return turn_columns<16>;
+  }
+}
+
 /// Reads a chunk at a time, so that the file is never in memory beside the result.
 void read_and_convert(input_file& file, const npy_header& header, number_type type, std::byte* result) {
-  constexpr std::size_t chunk_elements = std::size_t{1} << 14;
   const auto rows = static_cast<std::size_t>(header.rows);
   const auto cols = static_cast<std::size_t>(header.cols);
-  std::vector<std::byte> chunk(chunk_elements * header.type.size);
-  for (std::size_t first = 0; first < rows * cols; first += chunk_elements) {
-    const std::size_t count = std::min(chunk_elements, rows * cols - first);
+  const bool turns = header.fortran_order && rows > 1 && cols > 1;
+  // Turning needs many columns at once, to write whole cache lines.
+  const std::size_t most = std::min(rows * cols, std::size_t{1} << (turns ? 17 : 14));
+  std::vector<std::byte> chunk(most * header.type.size);
+  std::vector<std::byte> columns(turns ? most * type.size : 0);
+  for (std::size_t first = 0, count = 0; first < rows * cols; first += count) {
+    count = std::min(most, rows * cols - first);
+    // Whole columns, or a part of one.
+    if (turns) count = rows <= most ? count / rows * rows : std::min(count, rows - first % rows);
+    const auto place = [&](std::size_t nth) { return turns ? nth % rows * cols + nth / rows : nth; };
     const std::uint64_t chunk_byte = file.position();
     file.read(chunk.data(), count * header.type.size);
-    for (std::size_t i = 0; i < count; ++i) {
-      std::byte* const element = chunk.data() + i * header.type.size;
-      if (header.big_endian) swap_bytes(header.type, element);
-      const std::size_t nth = first + i;
-      const std::size_t place = header.fortran_order ? nth % rows * cols + nth / rows : nth;
-      if (convert(header.type, element, type, result + place * type.size)) continue;
-      file.fail_at_byte(chunk_byte + i * header.type.size, "at [" + std::to_string(place / cols) + ", " +
-                                                               std::to_string(place % cols) + "], " +
-                                                               why_refused(type, decode(header.type, element)));
+    if (header.big_endian) swap_bytes(header.type, chunk.data(), count);
+
+    std::byte* const to = result + place(first) * type.size;
+    const std::size_t good = convert_all(header.type, chunk.data(), type, turns ? columns.data() : to, count);
+    if (good < count) {
+      const std::size_t offset = good * header.type.size;
+      file.fail_at_byte(chunk_byte + offset, "at [" + std::to_string(place(first + good) / cols) + ", " +
+                                                 std::to_string(place(first + good) % cols) + "], " +
+                                                 why_refused(type, decode(header.type, chunk.data() + offset)));
     }
+    const std::size_t height = std::min(rows, count);
+    if (turns) column_turner(type.size)(columns.data(), height, count / height, to, cols);
   }
 }
 
