@@ -105,6 +105,8 @@ double parse_real(const line_reader& lines, std::string_view word) { return pars
 std::optional<double> to_real(std::string_view word) { return to_floating<double>(word); }
 
 long double parse_whole(const line_reader& lines, std::string_view word, const std::string& demand) {
+  // Plain digits need no further checks. The sign of "-0" matters to a floating type.
+  if (std::int64_t plain = 0; convert(word, plain) == std::errc{} && plain != 0) return static_cast<long double>(plain);
   const auto value = parse_floating<long double>(lines, word);
   if (std::isinf(value) && std::ranges::any_of(word, is_digit)) {
     lines.fail(excerpt(word) + " is outside the range of every integer type");

@@ -9,6 +9,7 @@ constexpr std::size_t longest_line = std::size_t{1} << 20;
 
 constexpr auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
 constexpr auto is_space = [](char c) { return c == ' ' || c == '\t'; };
+constexpr auto ends_word = [](char c) { return c <= ' ' && (is_space(c) || is_line_end(c)); };
 
 }  // namespace
 
@@ -19,10 +20,7 @@ line_reader::line_reader(input_file& file) : file_(&file) {
 
 bool line_reader::next() {
   words_.clear();
-  while (words_.empty() && remaining() != 0) {
-    take_line();
-    split_words(text_);
-  }
+  while (words_.empty() && remaining() != 0) take_line();
   return !words_.empty();
 }
 
@@ -38,23 +36,26 @@ void line_reader::take_line() {
   if (buffer_.size() - consumed_ < longest_line + 2 && file_->remaining() != 0) {
     buffer_.erase(0, consumed_);
     consumed_ = 0;
-    buffer_ += file_->read(std::min<std::uint64_t>(2 * longest_line, file_->remaining()));
+    const std::size_t held = buffer_.size();
+    buffer_.resize(held + std::min<std::uint64_t>(2 * longest_line, file_->remaining()));
+    file_->read(buffer_.data() + held, buffer_.size() - held);
   }
   ++line_;
   const std::string_view rest = std::string_view(buffer_).substr(consumed_);
-  text_ = {rest.begin(), std::ranges::find_if(rest, is_line_end)};
+  text_ = rest.substr(0, split_words(rest.substr(0, longest_line + 1)));
   if (text_.size() > longest_line) fail("the line is longer than 1 MiB");
   const std::size_t line_end = rest.substr(text_.size()).starts_with("\r\n") ? 2 : 1;
   consumed_ += std::min(text_.size() + line_end, rest.size());
 }
 
-void line_reader::split_words(std::string_view text) {
+std::size_t line_reader::split_words(std::string_view text) {
   const auto* first = std::ranges::find_if_not(text, is_space);
-  while (first != text.end()) {
-    const auto* const last = std::find_if(first, text.end(), is_space);
+  while (first != text.end() && !is_line_end(*first)) {
+    const auto* const last = std::find_if(first, text.end(), ends_word);
     words_.emplace_back(first, last);
     first = std::find_if_not(last, text.end(), is_space);
   }
+  return static_cast<std::size_t>(first - text.begin());
 }
 
 void line_reader::fail(const std::string& cause) const {

@@ -37,7 +37,9 @@ class line_reader {
 
  private:
   void take_line();
-  void split_words(std::string_view text);
+
+  /// Adds the words of the first line of `text`, and returns that line's length.
+  std::size_t split_words(std::string_view text);
 
   input_file* file_;
   std::string buffer_;

@@ -41,6 +41,17 @@ void fill(std::byte* elements, index count, const void* value, std::size_t size)
   }
 }
 
+/// Which of `count` places have more than one entry.
+std::vector<bool> repeated_places(const std::vector<entry>& entries, index count) {
+  std::vector<bool> seen(count);
+  std::vector<bool> repeated(count);
+  for (const entry& next : entries) {
+    if (seen[next.place]) repeated[next.place] = true;
+    seen[next.place] = true;
+  }
+  return repeated;
+}
+
 class mtx_reader {
  public:
   mtx_reader(input_file& file, const load_request& request)
@@ -74,12 +85,14 @@ class mtx_reader {
     return result;
   }
 
-  /// Entries are gathered and sorted, so that duplicates are summed at full width and converted once.
+  /// Entries are gathered first, so that duplicates are summed at full width and converted once.
   loaded_matrix read_coordinates() {
     const auto most = static_cast<std::size_t>(header_.entries) * (header_.symmetry == mtx_symmetry::general ? 1 : 2);
-    require_memory(static_cast<long double>(most) * sizeof(entry));
+    const long double places = static_cast<long double>(header_.rows) * static_cast<long double>(header_.cols);
+    require_memory(static_cast<long double>(most) * sizeof(entry) + places / 4);  // Two bits for each place.
     std::vector<entry> entries;
     entries.reserve(most);
+    prefer_huge_pages(entries.data(), most * sizeof(entry));
     while (entries_read_ < header_.entries) {
       next_entry_line();
       const index row = parse_index(lines_, lines_.words()[0], "the row", 1, header_.rows) - 1;
@@ -87,17 +100,30 @@ class mtx_reader {
       expand(row, col, parse_value(), [&](const entry& next) { entries.push_back(next); });
     }
     require_end();
-    std::ranges::sort(entries, {}, [](const entry& e) { return std::tie(e.place, e.line); });
 
     loaded_matrix result = allocate_matrix(header_.rows, header_.cols, request_.type);
     fill(result.elements.get(), header_.rows * header_.cols, request_.absent, request_.type.size);
-    for (std::size_t next = 0; next < entries.size();) {
-      const std::size_t first = next;
-      entry sum = entries[next++];
-      while (next < entries.size() && entries[next].place == sum.place) add(sum, entries[next++]);
-      store(result, sum, next - first > 1);
+    const std::vector<bool> repeated = repeated_places(entries, header_.rows * header_.cols);
+    std::size_t duplicates = 0;
+    for (const entry& next : entries) {
+      if (repeated[next.place]) {
+        entries[duplicates++] = next;
+      } else {
+        store(result, next, false);
+      }
     }
+    entries.resize(duplicates);
+    store_sums(result, entries);
     return result;
+  }
+
+  void store_sums(loaded_matrix& result, std::vector<entry>& duplicates) const {
+    std::ranges::sort(duplicates, {}, [](const entry& e) { return std::tie(e.place, e.line); });
+    for (std::size_t next = 0; next < duplicates.size();) {
+      entry sum = duplicates[next++];
+      while (next < duplicates.size() && duplicates[next].place == sum.place) add(sum, duplicates[next++]);
+      store(result, sum, true);
+    }
   }
 
   void require_memory(long double scratch_bytes) const {
