@@ -37,6 +37,8 @@ struct least_fold {
     }
   }
 
+  least_fold by_value() const { return *this; }
+
   sum mirrored(sum x) const { return std::bit_cast<sum>(static_cast<word>(std::bit_cast<word>(x) ^ mirror)); }
 
   /// All ones if `later` wins. Masks, because g++ will not vectorise a comparison that a branch guards.
@@ -90,13 +92,11 @@ index place_of(const least_fold<T>& fold, const T* x, index count, T least) {
 }
 
 template <class T>
-auto fold_span(const least_fold<T>& fold, const T* x, index count, index /*position*/,
-               const std::type_identity_t<T>* before) {
+auto fold_span(const least_fold<T>& fold, const T* x, index count, index /*position*/) {
   const auto least = fold_in_lanes(fold, x, count);
   if constexpr (std::floating_point<T>) {
     // Only zeros and NaNs tie with other bits than their own.
-    const bool matters = before == nullptr || fold.beats(least, *before);
-    if (matters && (least == 0 || is_nan(least))) return fold.open(x[place_of(fold, x, count, least)]);
+    if (least == 0 || is_nan(least)) return fold.open(x[place_of(fold, x, count, least)]);
   }
   return least;
 }
@@ -114,6 +114,8 @@ struct placed_least_fold {
   };
 
   least_fold<T> values;
+
+  least_fold<T> by_value() const { return values; }
 
   state open(const T& first) const { return {values.open(first), 0}; }
 
@@ -134,10 +136,9 @@ template <class T>
 inline constexpr bool chooses<placed_least_fold<T>> = true;
 
 template <class T>
-typename placed_least_fold<T>::sum fold_span(const placed_least_fold<T>& fold, const T* x, index count, index position,
-                                             const typename placed_least_fold<T>::sum* before) {
+typename placed_least_fold<T>::sum fold_span(const placed_least_fold<T>& fold, const T* x, index count,
+                                             index position) {
   const auto least = fold_in_lanes(fold.values, x, count);
-  if (before != nullptr && !fold.values.beats(least, before->least)) return *before;
   const index place = place_of(fold.values, x, count, least);
   return {position + place, fold.values.open(x[place])};
 }

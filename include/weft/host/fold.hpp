@@ -54,7 +54,7 @@ struct host_fold {
       slots<T, span_length> buffer;
       slots<sum, span_length / host_lanes + 1> totals;
       const strided<const T> x = source.rows(block, buffer.values);
-      for (int i = 0; i < block.rows; ++i) totals[i] = fold_span(fold, &x(i, 0), shape.cols, 0, nullptr);
+      for (int i = 0; i < block.rows; ++i) totals[i] = fold_span(fold, &x(i, 0), shape.cols, 0);
       sink(block.map.origin.row, block.rows, totals.values);
     });
   }
@@ -84,25 +84,37 @@ struct host_fold {
   }
 
   sum fold_spans(const block_grid& spans, index line, index first, index end) const {
-    const auto fold_one = [&](index n, const sum* before) { return fold_block(spans[n], line, before); };
-    sum total = fold_one(first, nullptr);
-    if (first + 1 == end) return total;
+    if (first + 1 == end) return fold_block(spans[first], line);
     if constexpr (chooses<Fold>) {
-      for (index n = first + 1; n < end; ++n) total = fold.merge(total, fold_one(n, &total));
-      return total;
+      return fold_block(spans[winning_span(spans, line, first, end)], line);
     } else {
       cascade<sum, levels, level_bits> totals;
-      totals.add(fold, total);
-      for (index n = first + 1; n < end; ++n) totals.add(fold, fold_one(n, nullptr));
+      for (index n = first; n < end; ++n) totals.add(fold, fold_block(spans[n], line));
       return totals.finish(fold);
     }
   }
 
-  [[gnu::noinline]] sum fold_block(host_block block, index line, const sum* before) const {
+  /// The first span that holds the extreme. Only that one need be searched.
+  index winning_span(const block_grid& spans, index line, index first, index end) const {
+    slots<T, span_length> buffer;
+    index winner = first;
+    T best{};
+    for (index n = first; n < end; ++n) {
+      host_block block = spans[n];
+      block.map.origin.row += line;
+      const T least = fold_in_lanes(fold.by_value(), source.packed(block, buffer.values), block.size());
+      if (n > first && least_fold<T>::beats(least, best) == 0) continue;
+      winner = n;
+      best = least;
+    }
+    return winner;
+  }
+
+  [[gnu::noinline]] sum fold_block(host_block block, index line) const {
     slots<T, span_length> buffer;
     const index position = block.map.origin.row * shape.cols + block.map.origin.col;
     block.map.origin.row += line;
-    return fold_span(fold, source.packed(block, buffer.values), block.size(), position, before);
+    return fold_span(fold, source.packed(block, buffer.values), block.size(), position);
   }
 
   /// Folds many lines side by side, one to a lane.

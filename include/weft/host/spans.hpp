@@ -132,10 +132,9 @@ typename Fold::sum fold_in_lanes(const Fold& fold, const T* x, index count) {
   });
 }
 
-/// The fold of a span by the quickest way. `before` is that of some earlier part of the line, or null.
+/// The fold of a span by the quickest way.
 template <class Fold, class T>
-typename Fold::sum fold_span(const Fold& fold, const T* x, index count, index position,
-                             const typename Fold::sum* /*before*/) {
+typename Fold::sum fold_span(const Fold& fold, const T* x, index count, index position) {
   if constexpr (folds_in_lanes<Fold>) {
     return fold_in_lanes(fold, x, count);
   } else {

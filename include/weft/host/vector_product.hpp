@@ -56,8 +56,7 @@ weighted_fold<Held, Weight, Sum> for_run_at(const weighted_fold<Held, Weight, Su
 }
 
 template <class Held, class Weight, class Sum, class T>
-Sum fold_span(const weighted_fold<Held, Weight, Sum>& fold, const T* x, index count, index position,
-              const std::type_identity_t<Sum>* /*before*/) {
+Sum fold_span(const weighted_fold<Held, Weight, Sum>& fold, const T* x, index count, index position) {
   return with_wide_lanes([x, count, by = for_run_at(fold, position)] {
     if (count < host_lanes) return fold_in_order(by, x, count, 0);
     Sum sums[host_lanes];
