@@ -1,5 +1,6 @@
 #include "casts.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
@@ -19,7 +20,11 @@ template <class To, class From>
 auto cast(From x, stored_t<To>& to) {
   if constexpr (std::same_as<To, bool>) {
     to = x != 0 ? 1 : 0;
-    return std::isnan(x) ? 1 : 0;
+    if constexpr (std::floating_point<From>) {
+      return std::isnan(x) ? 1 : 0;
+    } else {
+      return 0;
+    }
   } else if constexpr (std::floating_point<To>) {
     to = static_cast<To>(x);
     if constexpr (std::floating_point<From> && sizeof(To) < sizeof(From)) {
@@ -51,7 +56,7 @@ bool cast_each(const std::byte* __restrict from, std::byte* __restrict to, std::
   for (std::size_t i = 0; i < count; ++i) {
     stored_t<From> x;
     std::memcpy(&x, from + i * sizeof x, sizeof x);
-    if constexpr (std::same_as<From, bool>) x = x != 0 ? 1 : 0;
+    if constexpr (std::same_as<From, bool>) x = std::min<std::uint8_t>(x, 1);
     refused |= cast<To>(x, result);
     std::memcpy(to + i * sizeof result, &result, sizeof result);
   }

@@ -105,7 +105,7 @@ void read_and_convert(input_file& file, const npy_header& header, number_type ty
   const auto cols = static_cast<std::size_t>(header.cols);
   const bool turns = header.fortran_order && rows > 1 && cols > 1;
   // Turning needs many columns at once, to write whole cache lines.
-  const std::size_t most = std::min(rows * cols, std::size_t{1} << (turns ? 17 : 14));
+  const std::size_t most = std::min(rows * cols, (std::size_t{1} << 17) / (turns ? 1 : header.type.size));
   std::vector<std::byte> chunk(most * header.type.size);
   std::vector<std::byte> columns(turns ? most * type.size : 0);
   for (std::size_t first = 0, count = 0; first < rows * cols; first += count) {
