@@ -21,6 +21,8 @@ weft_sources(weft ${instances} ${sources})
 if(WEFT_BACKEND STREQUAL cpu)
   target_precompile_headers(weft PRIVATE <weft/weft.hpp>)
   set_source_files_properties(${sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  # Or sqrt, floor and round would not be vectorised. No value changes.
+  set_source_files_properties(runtime/cpu/maths.cpp PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 endif()
 
 target_include_directories(weft PUBLIC

@@ -5,16 +5,14 @@
 #ifdef WEFT_BACKEND_CUDA
 #include <cub/device/device_radix_sort.cuh>
 #else
-#include <array>
-#include <numeric>
-
 #include "weft/detail/device/quantiles.hpp"
+#include "weft/host/radix_sort.hpp"
 #endif
 
 namespace weft::detail {
 
 template <class Key>
-void sort_keys(const call& caller, const Key* keys, Key* sorted, index length, int bits) {
+void sort_keys(const call& caller, const Key* keys, Key* sorted, index length, [[maybe_unused]] int bits) {
 #ifdef WEFT_BACKEND_CUDA
   caller.took("cub::DeviceRadixSort");
   with_workspace(caller, [&](void* workspace, std::size_t& bytes) {
@@ -22,20 +20,12 @@ void sort_keys(const call& caller, const Key* keys, Key* sorted, index length, i
   });
 #else
   caller.took("host radix sort");
-  constexpr int digit_width = 11;
-  const auto passes = static_cast<int>(ceil_div(bits, digit_width));
-  const scratch<Key> spare(caller, passes > 1 ? length : 0);
-  for (int pass = 0; pass < passes; ++pass) {
-    const auto digit = [&](index n) {
-      return radix_key<key_word_t<Key>>(keys[n]) >> pass * digit_width & ((1 << digit_width) - 1);
-    };
-    Key* const to = (passes - pass) % 2 == 1 ? sorted : spare.data();
-    std::array<index, 1 << digit_width> next{};
-    for (index n = 0; n < length; ++n) ++next[digit(n)];
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), index{0});
-    for (index n = 0; n < length; ++n) to[next[digit(n)]++] = keys[n];
-    keys = to;
-  }
+  using word = key_word_t<Key>;
+  const scratch<word> words(caller, length);
+  const scratch<word> spare(caller, length);
+  for (index n = 0; n < length; ++n) words.data()[n] = radix_key<word>(keys[n]);
+  radix_sort_lines<word>({words.data(), nullptr, spare.data(), nullptr}, 1, length);
+  for (index n = 0; n < length; ++n) sorted[n] = value_of_key<Key>(words.data()[n]);
 #endif
 }
 

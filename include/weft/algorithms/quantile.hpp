@@ -14,13 +14,6 @@
 namespace weft {
 namespace detail {
 
-#ifdef WEFT_BACKEND_CPU
-template <class From, class Real>
-void run_automatic(call& caller, const quantile_job<From, Real>& job) {
-  run_on_host(caller, job);
-}
-#endif
-
 template <choice Choice, class X, class Out>
 void write_quantiles(call& caller, const X& x, const Out& out, double q = 0.5) {
   static_assert(real_number<element_t<X>> && sizeof(element_t<X>) <= 8 && real_number<typename Out::value_type>,

@@ -29,7 +29,7 @@ T fetched_value(const call& caller, const T* device) {
 template <choice Choice, class Key>
 int deciding_bits([[maybe_unused]] call& caller, [[maybe_unused]] const Key* keys, [[maybe_unused]] index length) {
   constexpr int all_bits = 8 * sizeof(Key);
-  if constexpr (std::integral<Key> && Choice != choice::library) {
+  if constexpr (on_gpu && std::integral<Key> && Choice != choice::library) {
     const scratch<Key> used(caller, 1);
     const auto bits_in_first = [&](index count) {
       run_reduce<Choice>(caller, fold_input<strided<const Key>>{{keys, count, 1}, {1, count}, true},
@@ -37,7 +37,7 @@ int deciding_bits([[maybe_unused]] call& caller, [[maybe_unused]] const Key* key
       return static_cast<int>(
           std::bit_width(static_cast<std::make_unsigned_t<Key>>(fetched_value(caller, used.data()))));
     };
-    constexpr index sample = on_gpu ? 1 << 20 : 1 << 8;
+    constexpr index sample = 1 << 20;
     if (length > sample && bits_in_first(sample / 256) <= all_bits - 8) return max_of(1, bits_in_first(length));
   }
   return all_bits;

@@ -4,7 +4,7 @@
 
 #include "weft/detail/device/access/oriented.hpp"
 #include "weft/detail/device/access/remapped.hpp"
-#include "weft/detail/device/numbers.hpp"
+#include "weft/detail/device/maths.hpp"
 #include "weft/detail/device/slots.hpp"
 #include "weft/host/loops.hpp"
 
@@ -97,6 +97,19 @@ struct packed_access {
   const T& operator()(index /*row*/, index n) const { return data[n]; }
 };
 
+/// Neighbours in one row, as located() takes them.
+struct host_patch {
+  static constexpr int row_step = 0;
+
+  index row;
+  index col;
+  index length;
+
+  bool lies_within(const extent& shape) const {
+    return (row | col) >= 0 && row < shape.rows && col + length <= shape.cols;
+  }
+};
+
 /// `read(x, block)` gives an accessor for a block of at most N elements as one row, which lasts until the next read.
 template <class X, int N>
 struct block_reader {
@@ -110,15 +123,36 @@ struct block_reader {
       if (block.is_packed(memory)) return {memory.data};
       move_block<value>(memory, {buffer.values, block.cols, 1}, block.rows, block.cols);
     } else {
-      for (index i = 0; i < block.rows; ++i) {
-        value* const row = buffer.values + i * block.cols;
-        for (index j = 0; j < block.cols; ++j) {
-          const affine_map::point place = block.map(i, j);
-          row[j] = x(place.row, place.col);
-        }
-      }
+      for (index i = 0; i < block.rows; ++i)
+        read_row(x, block.part(i, 0, 1, block.cols), buffer.values + i * block.cols);
     }
     return {buffer.values};
+  }
+
+ private:
+  /// Halves a row until each part lies together in memory, or is short.
+  static void read_row(const X& x, const host_block& row, value* out) {
+    if constexpr (reads_patches<X>) {
+      if (row.map.across.row == 0 && row.map.across.col == 1 && row.cols >= 16) {
+        const auto copy = [&]<class Source>(const Source& source, const host_patch& part) {
+          if constexpr (requires { source.read_run(part.row, part.col, row.cols, out); }) {
+            source.read_run(part.row, part.col, row.cols, out);
+          } else if constexpr (is_strided<Source>) {
+            move_block<value>({&source(part.row, part.col), 0, source.col_stride}, {out, 0, 1}, 1, row.cols);
+          } else {
+            for (index j = 0; j < row.cols; ++j) out[j] = source(part.row, part.col + j);
+          }
+        };
+        if (located(x, host_patch{row.map.origin.row, row.map.origin.col, row.cols}, copy)) return;
+        const index half = row.cols / 2;
+        read_row(x, row.part(0, 0, 1, half), out);
+        return read_row(x, row.part(0, half, 1, row.cols - half), out + half);
+      }
+    }
+    for (index j = 0; j < row.cols; ++j) {
+      const affine_map::point place = row.map(0, j);
+      out[j] = x(place.row, place.col);
+    }
   }
 };
 
@@ -162,6 +196,41 @@ struct block_reader<mapped_access<F, Xs...>, N> {
       return x.with_children(done...);
     } else {
       return read_rest(x, block, rest.rest, unread.rest, done..., rest.first.read(unread.first, block));
+    }
+  }
+};
+
+/// A function of <cmath> is given a whole block of its arguments.
+template <class F, class... Xs, int N>
+  requires std::same_as<decltype(F::function), const maths_function> && (real_number<typename Xs::value_type> && ...)
+struct block_reader<mapped_access<F, Xs...>, N> {
+  using real = maths_t<typename Xs::value_type...>;
+
+  list<block_reader<Xs, N>...> readers;
+  slots<real, N> arguments[sizeof...(Xs)];
+  slots<real, N> results;
+
+  packed_access<real> read(const mapped_access<F, Xs...>& x, const host_block& block) {
+    const real* const first = as_reals(readers.first.read(x.xs.first, block), block.size(), arguments[0].values);
+    const real* second = nullptr;
+    if constexpr (sizeof...(Xs) == 2)
+      second = as_reals(readers.rest.first.read(x.xs.rest.first, block), block.size(), arguments[1].values);
+    apply_maths(F::function, block.size(), results.values, first, second);
+    if constexpr (std::same_as<F, power_of>) {
+      for_each_lane(block.size(),
+                    [=, out = results.values](index n) { out[n] = second[n] == 2 ? first[n] * first[n] : out[n]; });
+    }
+    return {results.values};
+  }
+
+ private:
+  template <class Row>
+  static const real* as_reals(const Row& row, [[maybe_unused]] index count, [[maybe_unused]] real* buffer) {
+    if constexpr (std::same_as<Row, packed_access<real>>) {
+      return row.data;
+    } else {
+      for_each_lane(count, [=](index n) { buffer[n] = convert<real>(row(0, n)); });
+      return buffer;
     }
   }
 };

@@ -53,7 +53,7 @@ weft::matrix_view<T> shaped(weft::vector<T>& v, index cols) {
 template <class T>
 void add_vector_rows(table& rows, arrays<T>& a) {
   ROW("sum", weft::reduce(a.x));
-  ROW("dot", weft::reduce(a.x * a.y));
+  ROW("dot", weft::dot(a.x, a.y));
   ROW("max", weft::max(a.x));
   ROW("argmin", weft::argmin(a.x));
   ROW("argmax of sorted", weft::argmax(a.sorted));
@@ -104,13 +104,54 @@ void add_rows(table& rows, arrays<T>& a) {
   for (const index cols : {4, 32, 1000}) add_matrix_rows(rows, a, cols);
 }
 
-WEFT_FUNCTOR(is_positive, (float x) { return x > 0; });
-WEFT_FUNCTOR(is_huge, (float x) { return x > 100; });
+void add_maths_rows(table& rows, arrays<float>& a) {
+#define MATHS(name, ...) ROW(#name, weft::vector(name(__VA_ARGS__)))
+  MATHS(abs, a.x);
+  MATHS(floor, a.x);
+  MATHS(round, a.x);
+  MATHS(sqrt, abs(a.x));
+  MATHS(exp, a.x);
+  MATHS(log, abs(a.x));
+  MATHS(sin, a.x);
+  MATHS(tanh, a.x);
+  MATHS(erf, a.x);
+  MATHS(isnan, a.x);
+  MATHS(pow, abs(a.x), a.y);
+  MATHS(atan2, a.x, a.y);
+  MATHS(clamp, a.x, -1, 1);
+  MATHS(where, a.x > 0, a.x, exp(a.x) - 1);
+#undef MATHS
+}
 
-void add_float_rows(table& rows, arrays<float>& a) {
-  ROW("mask", weft::vector<bool>(views::transform(a.x, is_positive{})));
-  ROW("count", weft::reduce(views::transform(a.x, is_positive{})));
-  ROW("find", weft::argmax(views::transform(a.x, is_huge{})));
+void add_program_rows(table& rows, arrays<float>& a, arrays<std::int32_t>& ints) {
+  const auto m = shaped(a.x, 1000);
+  const auto beside = [=](int di, int dj) { return views::shift(m, di, dj, weft::wrap); };
+  const weft::matrix<float> weights(7, 7, 1);
+  ROW("mask", weft::vector(a.x > 0));
+  ROW("count_if", weft::count_if(a.x > 0));
+  ROW("any_of", weft::any_of(a.x > 100));
+  ROW("find_if", weft::find_if(a.x > 100));
+  ROW("equal", weft::equal(a.x, a.y));
+  ROW("+=", a.out += a.x);
+  ROW("reverse", weft::vector(views::reverse(a.x)));
+  ROW("concat", weft::vector(views::concat(a.x, a.y)));
+  ROW("stencil by shift", weft::matrix(beside(-1, 0) + beside(1, 0) + beside(0, -1) + beside(0, 1) - 4 * m));
+  const weft::matrix<index> picks = views::integers(m.rows(), 1000, 0, 1000, 1);
+  ROW("take", weft::matrix(views::take(weft::rows(m), picks)));
+  ROW("uniform", weft::vector(views::uniform(size, 1)));
+  ROW("normal", weft::vector(views::normal(size, 1)));
+  ROW("integers", weft::vector(views::integers(size, 0, 1000, 1)));
+  ROW("copy_if", weft::copy_if(a.x, a.x > 0));
+  ROW("copy_if of rows", weft::copy_if(weft::rows(m), views::col(m, 0) > 0));
+  ROW("nonzero", weft::nonzero(a.x > 0));
+  ROW("median", weft::median(a.x));
+  ROW("row median", weft::median(weft::rows(m)));
+  ROW("unique_counts", weft::unique_counts(a.x));
+  ROW("unique_counts of ints", weft::unique_counts(ints.x));
+  ROW("histogram", weft::histogram(a.x, 256, -4, 4));
+  ROW("lower_bound", weft::lower_bound(views::slice(a.sorted, {0, size, 1000}), a.y));
+  ROW("correlate 3x3", weft::correlate(m, views::submatrix(weights, 0, 0, 3, 3), 0));
+  ROW("correlate 7x7", weft::correlate(m, weights, 0));
 }
 
 template <class T>
@@ -141,7 +182,8 @@ int main(int count, char** arguments) try {
   add_rows(rows, floats);
   add_rows(rows, doubles);
   add_rows(rows, ints);
-  add_float_rows(rows, floats);
+  add_maths_rows(rows, floats);
+  add_program_rows(rows, floats, ints);
   add_load<float>(rows, folder, "x_float32.npy");
   add_load<bool>(rows, folder, "bool.npy");
   add_load<float>(rows, folder, "uint8_as_float32.npy");

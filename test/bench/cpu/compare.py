@@ -15,7 +15,9 @@ from typing import Any
 
 import numpy as np
 import scipy.io
+import scipy.ndimage
 import scipy.sparse
+import scipy.special
 
 SIZE = 10_000_000
 Array = Any
@@ -81,11 +83,50 @@ def matrix_rows(x: Array, y: Array, flat_out: Array, cols: int) -> Rows:
     return {f"{name}, rows of {cols}": call for name, call in rows.items()}
 
 
-def float_rows(x: Array) -> Rows:
+def maths_rows(x: Array, y: Array) -> Rows:
+    return {
+        **{name: partial(getattr(np, name), x) for name in ("abs", "floor", "round", "exp", "sin", "tanh", "isnan")},
+        "sqrt": lambda: np.sqrt(abs(x)),
+        "log": lambda: np.log(abs(x)),
+        "erf": lambda: scipy.special.erf(x),
+        "pow": lambda: abs(x) ** y,
+        "atan2": lambda: np.arctan2(x, y),
+        "clamp": lambda: x.clip(-1, 1),
+        "where": lambda: np.where(x > 0, x, np.exp(x) - 1),
+    }
+
+
+def program_rows(x: Array, y: Array, out: Array) -> Rows:
+    random = np.random.default_rng(3)
+    m = x.reshape(-1, 1000)
+    picks = random.integers(0, 1000, m.shape)
+    ints = (x * 1e6).astype("int32")
+    edges = np.sort(x)[::1000].copy()
     return {
         "mask": lambda: x > 0,
-        "count": lambda: np.count_nonzero(x > 0),
-        "find": lambda: (x > 100).argmax(),
+        "count_if": lambda: np.count_nonzero(x > 0),
+        "any_of": lambda: (x > 100).any(),
+        "find_if": lambda: (x > 100).argmax(),
+        "equal": lambda: np.array_equal(x, y),
+        "+=": lambda: np.add(out, x, out=out),
+        "reverse": lambda: x[::-1].copy(),
+        "concat": lambda: np.concatenate([x, y]),
+        "stencil by shift": lambda: np.roll(m, 1, 0) + np.roll(m, -1, 0) + np.roll(m, 1, 1) + np.roll(m, -1, 1) - 4 * m,
+        "take": lambda: np.take_along_axis(m, picks, 1),
+        "uniform": lambda: random.random(SIZE, "float32"),
+        "normal": lambda: random.standard_normal(SIZE, "float32"),
+        "integers": lambda: random.integers(0, 1000, SIZE),
+        "copy_if": lambda: x[x > 0],
+        "copy_if of rows": lambda: m[m[:, 0] > 0],
+        "nonzero": lambda: np.nonzero(x > 0),
+        "median": lambda: np.median(x),
+        "row median": lambda: np.median(m, 1),
+        "unique_counts": lambda: np.unique(x, return_counts=True),
+        "unique_counts of ints": lambda: np.unique(ints, return_counts=True),
+        "histogram": lambda: np.histogram(x, 256, (-4, 4)),
+        "lower_bound": lambda: np.searchsorted(edges, y),
+        "correlate 3x3": lambda: scipy.ndimage.correlate(m, np.ones((3, 3)), mode="constant"),
+        "correlate 7x7": lambda: scipy.ndimage.correlate(m, np.ones((7, 7)), mode="constant"),
     }
 
 
@@ -95,7 +136,7 @@ def array_rows(folder: Path, dtype: str) -> Rows:
     np.save(folder / f"x_{dtype}.npy", x)
     np.save(folder / f"y_{dtype}.npy", y)
     out = np.zeros_like(x)
-    rows = vector_rows(x, y, out) | (float_rows(x) if dtype == "float32" else {})
+    rows = vector_rows(x, y, out) | (maths_rows(x, y) | program_rows(x, y, out) if dtype == "float32" else {})
     for cols in (4, 32, 1000):
         rows |= matrix_rows(x, y, out, cols)
     return {f"{dtype} {name}": call for name, call in rows.items()}

@@ -9,18 +9,53 @@ namespace weft::detail {
 template <class... Ts>
 using maths_t = std::conditional_t<(std::same_as<computed_t<Ts>, float> && ...), float, double>;
 
+enum class maths_function : std::uint8_t {
+  sqrt,
+  floor,
+  ceil,
+  round,
+  exp,
+  expm1,
+  log,
+  log1p,
+  sin,
+  cos,
+  tanh,
+  erf,
+  atan2,
+  pow
+};
+
+#ifdef WEFT_BACKEND_CPU
+/// Sets `out[n]` to the function of `x[n]`, and of `y[n]` if it takes two. Real is float or double, and `out` may be
+/// `x`. A value does not depend on its neighbours or on `count`, so single values are computed by this too.
+template <class Real>
+void apply_maths(maths_function function, index count, Real* out, const Real* x, const Real* y = nullptr);
+
+template <class Real, class... Second>
+Real apply_to_one(maths_function function, Real x, Second... y) {
+  apply_maths(function, 1, &x, &x, &y...);
+  return x;
+}
+
+#define WEFT_MATHS_OF(name, ...) apply_to_one(function, __VA_ARGS__)
+#else
+#define WEFT_MATHS_OF(name, ...) name(__VA_ARGS__)
+#endif
+
 // Other types, such as complex numbers, bring their own function.
-#define WEFT_MATHS_FUNCTOR(name)                        \
-  struct name##_of {                                    \
-    template <class... Ts>                              \
-    WEFT_DEVICE auto operator()(const Ts&... x) const { \
-      using ::name;                                     \
-      if constexpr ((real_number<Ts> && ...)) {         \
-        return name(convert<maths_t<Ts...>>(x)...);     \
-      } else {                                          \
-        return name(x...);                              \
-      }                                                 \
-    }                                                   \
+#define WEFT_MATHS_FUNCTOR(name)                                     \
+  struct name##_of {                                                 \
+    static constexpr maths_function function = maths_function::name; \
+    template <class... Ts>                                           \
+    WEFT_DEVICE auto operator()(const Ts&... x) const {              \
+      using ::name;                                                  \
+      if constexpr ((real_number<Ts> && ...)) {                      \
+        return WEFT_MATHS_OF(name, convert<maths_t<Ts...>>(x)...);   \
+      } else {                                                       \
+        return name(x...);                                           \
+      }                                                              \
+    }                                                                \
   }
 WEFT_MATHS_FUNCTOR(sqrt);
 WEFT_MATHS_FUNCTOR(exp);
@@ -37,9 +72,10 @@ WEFT_MATHS_FUNCTOR(round);
 WEFT_MATHS_FUNCTOR(atan2);
 WEFT_MATHS_FUNCTOR(pow);
 #undef WEFT_MATHS_FUNCTOR
+#undef WEFT_MATHS_OF
 
 /// pow_of, but a square is one exactly rounded multiplication.
-struct power_of {
+struct power_of : pow_of {
   template <class X, class Y>
   WEFT_DEVICE auto operator()(const X& x, const Y& y) const {
     if constexpr (real_number<X> && real_number<Y>) {

@@ -22,7 +22,8 @@ template <class From, class Real, class Word>
 WEFT_DEVICE WEFT_INLINE void store_quantile(const quantile_job<From, Real>& job, index line, Word low, Word high,
                                             bool has_nan) {
   using value = typename From::value_type;
-  const double between = interpolate(number_of_key<value>(low), number_of_key<value>(high), job.fraction);
+  const auto number_of = [](Word key) { return static_cast<double>(value_of_key<value>(key)); };
+  const double between = interpolate(number_of(low), number_of(high), job.fraction);
   job.to(0, line) = has_nan ? std::numeric_limits<Real>::quiet_NaN() : static_cast<Real>(between);
 }
 

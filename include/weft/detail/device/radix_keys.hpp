@@ -37,12 +37,12 @@ WEFT_DEVICE WEFT_INLINE Word radix_key(const T& x) {
 
 /// The number that radix_key() gave `key` for.
 template <class T, class Word>
-WEFT_DEVICE WEFT_INLINE double number_of_key(Word key) {
+WEFT_DEVICE WEFT_INLINE computed_t<T> value_of_key(Word key) {
   constexpr Word sign = Word{1} << (key_bits<T> - 1);
   if constexpr (floating<T>) {
     return same_bits<computed_t<T>>((key & sign) != 0 ? key ^ sign : ~key);
   } else {
-    return static_cast<double>(static_cast<T>(key ^ (std::is_signed_v<T> ? sign : 0)));
+    return static_cast<T>(key ^ (std::is_signed_v<T> ? sign : 0));
   }
 }
 

@@ -41,6 +41,14 @@ struct random_access {
     });
   }
 
+  void read_run(index row, index col, index count, value_type* out) const {
+    const index first = row * cols + col;
+    index n = 0;
+    for (; n < count && (first + n) % per_block != 0; ++n) out[n] = one(draw, seed, first + n);
+    for (; n + per_block <= count; n += per_block) draw(block_of(seed, first + n), out + n);
+    for (; n < count; ++n) out[n] = one(draw, seed, first + n);
+  }
+
   region memory(extent shape) const { return {nullptr, 0, cols, 1, shape}; }
 
  private:
