@@ -47,8 +47,11 @@ std::optional<std::string> why_too_large(index rows, index cols, const load_requ
   return std::nullopt;
 }
 
-loaded_matrix allocate_matrix(index rows, index cols, number_type type) {
-  const std::size_t bytes = static_cast<std::size_t>(rows * cols) * type.size;
+loaded_matrix allocate_matrix(index rows, index cols, const load_request& request) {
+  if (request.place) {
+    return {.rows = rows, .cols = cols, .elements = {static_cast<std::byte*>(request.place(rows, cols)), [](void*) {}}};
+  }
+  const std::size_t bytes = static_cast<std::size_t>(rows * cols) * request.type.size;
   auto elements = std::make_unique_for_overwrite<std::byte[]>(bytes);
   prefer_huge_pages(elements.get(), bytes);
   return {.rows = rows, .cols = cols, .elements = std::move(elements)};

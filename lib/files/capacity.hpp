@@ -14,7 +14,7 @@ std::optional<std::string> why_too_large(index rows, index cols, const load_requ
                                          long double scratch_bytes = 0);
 
 /// An uninitialised matrix of a shape that `why_too_large` has passed.
-loaded_matrix allocate_matrix(index rows, index cols, number_type type);
+loaded_matrix allocate_matrix(index rows, index cols, const load_request& request);
 
 /// For memory that is about to be filled. The first touch of 4 KiB pages takes longer than reading a file does.
 void prefer_huge_pages(void* memory, std::size_t bytes);

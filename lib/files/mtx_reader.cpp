@@ -69,7 +69,7 @@ class mtx_reader {
   /// Values run down the columns. With a symmetry, each column starts at the diagonal, or under it if that is zero.
   loaded_matrix read_array() {
     require_memory(0);
-    loaded_matrix result = allocate_matrix(header_.rows, header_.cols, request_.type);
+    loaded_matrix result = allocate_matrix(header_.rows, header_.cols, request_);
     const auto put = [&](const entry& next) { store(result, next, false); };
     const bool skew = header_.symmetry == mtx_symmetry::skew_symmetric;
     for (index i = 0; skew && i < header_.rows; ++i) expand(i, i, number{}, put);
@@ -101,7 +101,7 @@ class mtx_reader {
     }
     require_end();
 
-    loaded_matrix result = allocate_matrix(header_.rows, header_.cols, request_.type);
+    loaded_matrix result = allocate_matrix(header_.rows, header_.cols, request_);
     fill(result.elements.get(), header_.rows * header_.cols, request_.absent, request_.type.size);
     const std::vector<bool> repeated = repeated_places(entries, header_.rows * header_.cols);
     std::size_t duplicates = 0;

@@ -137,7 +137,7 @@ loaded_matrix read_npy(input_file& file, const load_request& request) {
   require_exact_length(file, header);
   if (const auto cause = why_too_large(header.rows, header.cols, request)) file.fail_at_byte(header.shape_byte, *cause);
 
-  loaded_matrix result = allocate_matrix(header.rows, header.cols, request.type);
+  loaded_matrix result = allocate_matrix(header.rows, header.cols, request);
   if (same_bits(header.type, request.type) && !header.big_endian && !header.fortran_order) {
     file.read(result.elements.get(), file.remaining());
   } else {

@@ -94,7 +94,8 @@ const algorithm<P> algorithms[] = {
   {"argmax", [](P p, operands& x) { weft::argmax(p, cols(x.ints), views::row(x.ints, 0)); }},
   {"mean", [](P p, operands& x) { weft::mean(p, rows(x.wide), views::col(x.wide, 0)); }},
   {"variance", [](P p, operands& x) { weft::variance(p, rows(x.wide), views::col(x.wide, 0)); }},
-  {"inclusive_scan", [](P p, operands& x) { weft::inclusive_scan(p, rows(x.wide), x.positions); }},
+  {"inclusive_scan", [](P p, operands& x) {
+    weft::inclusive_scan(p, rows(views::submatrix(x.wide, 0, 1, 2, operands::length() - 1)), corner(x.wide, 2, operands::length() - 1)); }},
   {"exclusive_scan", [](P p, operands& x) { weft::exclusive_scan(p, cols(x.ints), views::transpose(x.ints), 1); }},
   {"softmax", [](P p, operands& x) { weft::softmax(p, rows(x.reals), views::transpose(x.reals)); }},
   {"sort", [](P p, operands& x) { weft::sort(p, views::row(x.wide, 0)); }},

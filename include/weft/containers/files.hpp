@@ -46,10 +46,17 @@ constexpr number_type number_type_of() {
 template <class T>
 [[nodiscard]] matrix<T> load(const std::string& path, T absent = T{}) {
   const detail::named_range marked("load");
-  const auto host = detail::read_file(
-      path, {.type = detail::number_type_of<T>(), .absent = &absent, .device_capacity = detail::memory_capacity()});
-  matrix<T> result(host.rows, host.cols, uninitialized);
-  detail::upload(detail::memory_of(result), host.elements.get(), static_cast<std::size_t>(result.size()) * sizeof(T));
+  detail::load_request request{detail::number_type_of<T>(), &absent, detail::memory_capacity()};
+  matrix<T> result;
+  const auto place = [&](index rows, index cols) {
+    result = matrix<T>(rows, cols, uninitialized);
+    return detail::memory_of(result);
+  };
+  if constexpr (!detail::on_gpu) request.place = place;
+  const auto host = detail::read_file(path, request);
+  if constexpr (detail::on_gpu) {
+    detail::upload(place(host.rows, host.cols), host.elements.get(), host.rows * host.cols * sizeof(T));
+  }
   return result;
 }
 

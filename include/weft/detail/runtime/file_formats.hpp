@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -25,13 +26,14 @@ struct load_request {
   number_type type;
   const void* absent;           ///< One element of `type`, for the places that a sparse file omits.
   std::size_t device_capacity;  ///< A matrix of more bytes than this is refused.
+  std::function<void*(index rows, index cols)> place = {};  ///< Lends host memory for the elements, if it is set.
 };
 
 /// A row-major matrix in host memory.
 struct loaded_matrix {
   index rows;
   index cols;
-  std::unique_ptr<std::byte[]> elements;
+  std::shared_ptr<std::byte[]> elements;
 };
 
 /// Row-major elements in host memory. A vector is 1 x n with rank 1.
