@@ -35,7 +35,9 @@ std::optional<std::string> why_too_large(index rows, index cols, const load_requ
   if (const auto device = static_cast<long double>(request.device_capacity); bytes > device) {
     return refusal(bytes, "device", device);
   }
-  if (const auto host = static_cast<long double>(host_capacity()); bytes + scratch_bytes > host) {
+  static const auto host =
+      static_cast<long double>(host_capacity());  // Reading the limits takes as long as a small file.
+  if (bytes + scratch_bytes > host) {
     return refusal(bytes + scratch_bytes, "host", host);
   }
   // An empty matrix takes no memory, but the offsets along its other side must still fit an index.

@@ -148,7 +148,60 @@ def jobs() -> Iterator[Row]:
         yield Row("jobs", job, f"{m}x{n}x{k}", "PyTorch", ms, m * n * 1e-6 / ms, "Gpair/s")
 
 
-GROUPS: dict[str, Callable[[], Iterator[Row]]] = {"portable": portable, "lines": lines, "jobs": jobs}
+def program_jobs() -> Iterator[tuple[str, str, Callable[[], object]]]:
+    """Yield PyTorch's form of each step of whole programs, with its shape."""
+    import torch
+    from torch.nn.functional import conv2d
+
+    x = torch.randn(1 << 28, device="cuda")
+    m, out = x.view(-1, 16384), torch.empty_like(x)
+    yield "where", "16384", lambda: torch.where(x > 0, x, x.exp() - 1)
+    yield "count_if", "2^28", lambda: (x > 0).sum().item()
+    yield "stretching a row", "16384", partial(torch.sub, m, m[:1].clone())
+    yield "stretching a column", "16384", partial(torch.sub, m, m[:, :1].clone())
+    yield "uniform", "16384", out.uniform_
+    yield "normal", "16384", out.normal_
+    yield "stencil by slice", "16384", lambda: m[:-2, 1:-1] + m[2:, 1:-1] + m[1:-1, :-2] + m[1:-1, 2:] - 4 * m[1:-1, 1:-1]
+    yield "stencil by shift", "16384", lambda: m.roll(1, 0) + m.roll(-1, 0) + m.roll(1, 1) + m.roll(-1, 1) - 4 * m
+    torch.backends.cudnn.allow_tf32 = False
+    for side in (3, 7):
+        weights = torch.rand(1, 1, side, side, device="cuda")
+        yield f"correlate {side}x{side}", "16384", partial(conv2d, m[None, None], weights, padding="same")
+    yield "copy_if", "2^28", lambda: x[x > 0]
+    for cols in (32, 1024, 1 << 20):
+        rows = x.view(-1, cols)
+        yield "copy_if of rows", str(cols), partial(rows.__getitem__, rows[:, 0] > 0)
+        yield "row median", str(cols), partial(rows.median, 1)
+    yield "row median", str(1 << 28), x.median
+    for shape, keys in (
+        ("1000 ints", torch.randint(1000, (1 << 26,), device="cuda", dtype=torch.int32)),
+        ("2^24 ints", torch.randint(1 << 24, (1 << 26,), device="cuda", dtype=torch.int32)),
+        ("2^24 floats", torch.randint(1 << 24, (1 << 26,), device="cuda") / (1 << 24)),
+    ):
+        yield "unique_counts", shape, partial(keys.unique, return_counts=True)
+    for bins in (16, 256, 4096, 100000):
+        yield "histogram", f"{bins} bins", partial(x.histc, bins, -7, 7)
+    for length in (1000, 1 << 20, 1 << 26):
+        edges = torch.randn(length, device="cuda").sort().values
+        yield "lower_bound", f"2^26 in {length}", partial(torch.searchsorted, edges, x[: 1 << 26])
+
+
+def programs() -> Iterator[Row]:
+    """Yield the peers of the group `programs`."""
+    if find_spec("torch") is None:
+        print("PyTorch is not installed, so its steps of whole programs were left out.")
+        return
+    for job, shape, run in program_jobs():
+        ms = median_ms(run)
+        yield Row("programs", job, shape, "PyTorch", ms, 1000 / ms, "calls/s")
+
+
+GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
+    "portable": portable,
+    "lines": lines,
+    "jobs": jobs,
+    "programs": programs,
+}
 
 
 def main(path: str, *wanted: str) -> None:
@@ -161,7 +214,7 @@ def main(path: str, *wanted: str) -> None:
             for row in rows():
                 writer.writerow(row)
                 if name != "lines":
-                    figure = f"{row.ms:.4g} ms" if name == "jobs" else f"{row.rate:.4g} {row.unit}"
+                    figure = f"{row.ms:.4g} ms" if name != "portable" else f"{row.rate:.4g} {row.unit}"
                     print(f"{row.job:22} {row.shape:18} | {row.contender} {figure}", flush=True)
     if not wanted or "lines" in wanted:
         print_speedups(path)

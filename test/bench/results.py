@@ -56,7 +56,11 @@ def peers_of(case: Case) -> list[tuple[Case, str]]:
         case ("lines", job, shape):
             names = LINE_PEERS.get(job, ()) + (() if shape == "1001" else ("PyTorch",))
             return [(case, name) for name in names]
-        case ("jobs", _, _):
+        case ("programs", "unique_counts" | "histogram", _):
+            return [(case, "PyTorch"), (case, "CUB")]
+        case ("programs", "lower_bound", _):
+            return [(case, "PyTorch"), (case, "Thrust")]
+        case ("jobs" | "programs", _, _):
             return [(case, "PyTorch")]
         case ("shapes", "int8", "4095x4097x4093" | "64x64x262144"):
             return []

@@ -23,6 +23,23 @@ JOBS = {
     "10 nearest of 2¹⁷ for 2¹⁴ points, 64 dimensions": Case("jobs", "10 nearest", "16384x131072x64"),
     "Kernel density, 2²⁰ by 2²⁰ points, 3 dimensions": Case("jobs", "kernel density", "1048576x1048576x3"),
 }
+STEPS = {
+    "`where(x > 0, x, exp(x) - 1)`": Case("programs", "where", "16384"),
+    "`count_if(x > 0)`": Case("programs", "count_if", "2^28"),
+    "`m - as_row(v)`": Case("programs", "stretching a row", "16384"),
+    "`m - as_col(v)`": Case("programs", "stretching a column", "16384"),
+    **{f"`{job}`": Case("programs", job, "16384") for job in ("uniform", "normal")},
+    **{f"5-point stencil by `{how}`": Case("programs", f"stencil by {how}", "16384") for how in ("slice", "shift")},
+    **{f"`correlate`, {label}": Case("programs", f"correlate {s}", "16384") for label, s in (("3×3", "3x3"), ("7×7", "7x7"))},
+    "`copy_if(x, x > 0)`": Case("programs", "copy_if", "2^28"),
+    **{f"`copy_if` of half the rows of {n:,}": Case("programs", "copy_if of rows", str(n)) for n in (32, 1024, 1 << 20)},
+    **{f"`median` of rows of {n:,}": Case("programs", "row median", str(n)) for n in (32, 1024, 1 << 20)},
+    "`median` of all": Case("programs", "row median", str(1 << 28)),
+    **{f"`unique_counts` of 2²⁶ {kind}": Case("programs", "unique_counts", shape) for kind, shape in (
+        ("ints below 1,000", "1000 ints"), ("ints below 2²⁴", "2^24 ints"), ("floats in [0, 1)", "2^24 floats"))},
+    **{f"`histogram`, {n:,} bins": Case("programs", "histogram", f"{n} bins") for n in (16, 256, 4096, 100000)},
+    **{f"`lower_bound` of 2²⁶ in {n:,}": Case("programs", "lower_bound", f"2^26 in {n}") for n in (1000, 1 << 20, 1 << 26)},
+}
 
 
 def figure(value: float) -> str:
@@ -68,7 +85,7 @@ def slowest_first(results: Results) -> dict[str, Case]:
     for job in LINE_JOBS:
         cases |= {f"{job.capitalize()}, {label(c.shape)} columns": c for c in raced("lines", job, WIDTHS)}
     cases |= {f"{c.job.capitalize()} of 1,000 floats": c for c in SMALL_CALLS}
-    return dict(sorted((cases | VECTOR_SCAN | JOBS).items(), key=lambda item: results.race(item[1]).speedup))
+    return dict(sorted((cases | VECTOR_SCAN | JOBS | STEPS).items(), key=lambda item: results.race(item[1]).speedup))
 
 
 def headline(results: Results, card: str) -> str:
@@ -210,6 +227,22 @@ def paths(results: Results) -> str:
     return table(["Shortest paths", "`closure`", "Its Top/s", "One `min_plus` product's"], rows)
 
 
+def steps(results: Results) -> str:
+    copy = results.rate(Case("programs", "copy", "2^28"), "cudaMemcpy")
+
+    def row(name: str, case: Case) -> list[str]:
+        race, share = results.race(case), f"{100 * results.rate(case, 'Weft') / copy:.0f}"
+        return [name, duration(race.ms), share, f"{race.peer} {duration(race.peer_ms)}", marked(race.speedup)]
+
+    return table(["Step", "Weft", "% of copy rate", "Best peer", "Speed-up"], [row(*step) for step in STEPS.items()])
+
+
+def regression(results: Results) -> str:
+    case = Case("programs", "200 steps of a regression", "1797x64x10")
+    returned, given = (duration(results.ms(case, who)) for who in ("results returned", "outputs given"))
+    return f"200 steps of a regression on 1797×64 points take {returned} with results returned, and {given} with outputs given."
+
+
 def blocks(results: Results, card: str) -> dict[str, str]:
     """Give the text for each marker in the pages."""
     return {
@@ -229,6 +262,8 @@ def blocks(results: Results, card: str) -> dict[str, str]:
         "queued calls": queued_calls(results),
         "jobs": races(results, "Job", JOBS),
         "paths": paths(results),
+        "steps": steps(results),
+        "regression": regression(results),
     }
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 NAME = re.compile(
-    r"WEFT_DEFINE_REDUCTION\((\w+)|(?:struct|class|concept|using|enum)(?: class)? (\w+)|.*?(\w+)(?: =|[({;])"
+    r"WEFT_(?:DEFINE_REDUCTION|DEFINE_TEST|UNARY_FUNCTION)\((\w+)|(?:struct|class|concept|using|enum)(?: class)? (\w+)|.*?(\w+)(?: =|[({;])"
 )
 
 

@@ -36,7 +36,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(elements_are_chosen_in_order, Policy, policies) {
 
 BOOST_AUTO_TEST_CASE(a_result_may_outgrow_the_first_guess_many_times) {
   constexpr index length = 400'001;
-  BOOST_TEST(weft::equal(weft::nonzero(views::iota(length) % 4 != 3) % 4, views::iota(300'001) % 3));
+  BOOST_TEST(weft::equal(weft::nonzero(weft::as_row(views::iota(length)) % 4 != 3).cols % 4, views::iota(300'001) % 3));
 }
 
 struct colour {

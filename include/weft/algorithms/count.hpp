@@ -3,8 +3,7 @@
 
 #include "weft/algorithms/reduce.hpp"
 #include "weft/detail/dispatch/masks.hpp"
-#include "weft/views/generate.hpp"
-#include "weft/views/maths.hpp"
+#include "weft/views/operators.hpp"
 
 namespace weft {
 namespace detail {
@@ -34,12 +33,16 @@ template <choice Choice, class Masks, class Out>
 void write_firsts(call& caller, const Masks& masks, const Out& out) {
   const index length = to_fold_input(masks).length();
   require_room_for_positions<typename Out::value_type>(caller.name(), length + 1);
-  position_in_line position{extent_of(base_of(masks)).cols, 1};
-  if constexpr (is_lines<Masks>) position = masks.are_columns() ? position_in_line{1, 0} : position_in_line{0, 1};
-  const auto own_or_length = [&]<class Mask>(const Mask& mask) {
-    return weft::where(mask, view<Mask::rank, generated_access<position_in_line>>({position}, mask.shape()), length);
+  const auto write = [&]<class From>(const fold_input<From>& input, const strided<index>& to) {
+    if (length == 0) return copy_elements<Choice>(caller, constant_access<index>{0}, to, out.shape());
+    const scratch<bool> memory(caller, input.results());
+    const store_extreme<bool> sink{{memory.data(), 0, 1}, to, {true}};
+    run<Choice>(caller, extreme_job<From>{input.from, input.shape, input.whole, sink.fold, sink});
+    const mapped_access<choose, strided<const bool>, strided<const index>, constant_access<index>> found_or_length{
+        list_of(read_only(sink.values), read_only(to), constant_access<index>{length}), {}};
+    copy_elements<Choice>(caller, found_or_length, to, out.shape());
   };
-  write_folds<Choice, index>(caller, with_base(masks, own_or_length), out, length, minimum{});
+  write_reduction<Choice, index>(caller, masks, out, of_nothing::is_defined, write);
 }
 
 }  // namespace detail

@@ -103,7 +103,9 @@ template <policy P, class View, operand Mask>
 template <policy P, operand Mask>
 [[nodiscard]] auto nonzero(const P& policy, const Mask& mask) {
   using namespace detail;
-  constexpr index guess = 1 << 16;
+  // On a host, memory that is never touched costs nothing.
+  const index guess =
+      on_gpu || rank_of<Mask> == 2 || holds_product<input_access_t<Mask>> ? 1 << 16 : extent_of(mask).size();
   const auto flags = tested(views::flatten(mask));
   [[maybe_unused]] coordinates result;
   call caller("nonzero", policy, {extent_of(mask)});

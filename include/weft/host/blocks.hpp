@@ -7,6 +7,7 @@
 #include "weft/detail/device/maths.hpp"
 #include "weft/detail/device/slots.hpp"
 #include "weft/host/loops.hpp"
+#include "weft/host/runs.hpp"
 
 namespace weft::detail {
 
@@ -97,19 +98,6 @@ struct packed_access {
   const T& operator()(index /*row*/, index n) const { return data[n]; }
 };
 
-/// Neighbours in one row, as located() takes them.
-struct host_patch {
-  static constexpr int row_step = 0;
-
-  index row;
-  index col;
-  index length;
-
-  bool lies_within(const extent& shape) const {
-    return (row | col) >= 0 && row < shape.rows && col + length <= shape.cols;
-  }
-};
-
 /// `read(x, block)` gives an accessor for a block of at most N elements as one row, which lasts until the next read.
 template <class X, int N>
 struct block_reader {
@@ -134,15 +122,7 @@ struct block_reader {
   static void read_row(const X& x, const host_block& row, value* out) {
     if constexpr (reads_patches<X>) {
       if (row.map.across.row == 0 && row.map.across.col == 1 && row.cols >= 16) {
-        const auto copy = [&]<class Source>(const Source& source, const host_patch& part) {
-          if constexpr (requires { source.read_run(part.row, part.col, row.cols, out); }) {
-            source.read_run(part.row, part.col, row.cols, out);
-          } else if constexpr (is_strided<Source>) {
-            move_block<value>({&source(part.row, part.col), 0, source.col_stride}, {out, 0, 1}, 1, row.cols);
-          } else {
-            for (index j = 0; j < row.cols; ++j) out[j] = source(part.row, part.col + j);
-          }
-        };
+        const auto copy = [&](const auto& source, const host_patch& run) { copy_run(source, run, out); };
         if (located(x, host_patch{row.map.origin.row, row.map.origin.col, row.cols}, copy)) return;
         const index half = row.cols / 2;
         read_row(x, row.part(0, 0, 1, half), out);

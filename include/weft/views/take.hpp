@@ -36,7 +36,7 @@ auto take(const lines<View>& from, Indices&& indices) {
   require_choice("take", from.length(), chosen.size(), m.shape());
   if constexpr (reaches_product<typename View::access_type>) {
     // A gather computes only the products that it chooses.
-    const auto positions = views::generate(m.rows(), m.cols(), position_in_line{m.cols(), 1});
+    const auto positions = views::generate(m.rows(), m.cols(), row_major_position{m.cols()});
     return views::gather(views::flatten(m), taken(positions, chosen, from.are_columns()));
   } else {
     return taken(m, chosen, from.are_columns());

@@ -46,6 +46,11 @@ WEFT_HOST_DEVICE WEFT_INLINE philox_block philox(philox_block x, std::uint64_t k
   return x;
 }
 
+/// Block `number` of the sequence that `key` gives.
+WEFT_HOST_DEVICE WEFT_INLINE philox_block philox_at(std::uint64_t number, std::uint64_t key) {
+  return philox({{static_cast<std::uint32_t>(number), static_cast<std::uint32_t>(number >> 32), 0, 0}}, key);
+}
+
 /// As many of the top bits as T has digits, over a power of two. No rounding can give 1.
 template <class T>
 struct uniform_reals {

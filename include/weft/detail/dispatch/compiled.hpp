@@ -82,7 +82,7 @@ using float_distances = oriented_access<product_access<strided<const float>, str
   X(compiled_reduce<T, T, maximum>) X(extreme_merge<T>) X(joining_job<variance_fold<T, double>, double>)
 #define WEFT_COMPILED_MERGES(X) \
   WEFT_MERGES_OF(X, float) WEFT_MERGES_OF(X, double) WEFT_MERGES_OF(X, std::int32_t) WEFT_MERGES_OF(X, std::int64_t) \
-  X(compiled_reduce<bool, bool, minimum>) X(compiled_reduce<bool, bool, maximum>) \
+  X(compiled_reduce<bool, bool, minimum>) X(compiled_reduce<bool, bool, maximum>) X(extreme_merge<bool>) \
   X(joining_job<variance_fold<float, float>, float>) X(joining_job<mean_fold<float>, float>) \
   X(joining_job<mean_fold<double>, double>)
 

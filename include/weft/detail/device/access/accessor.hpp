@@ -13,7 +13,6 @@
 // these:
 //   locate(patch, use)          returns located() of the child that holds the patch whole, or else false
 //   read(block, patch, packs)   reads the patch itself
-// For the `cpu` back end it may also have `read_run(row, col, count, out)`.
 #pragma once
 
 #include "weft/detail/device/extent.hpp"

@@ -18,11 +18,10 @@ struct generated_access {
   const F& functor() const { return f; }
 };
 
-struct position_in_line {
-  index per_row;
-  index per_col;
+struct row_major_position {
+  index cols;
 
-  WEFT_HOST_DEVICE index operator()(index row, index col) const { return row * per_row + col * per_col; }
+  WEFT_HOST_DEVICE index operator()(index row, index col) const { return row * cols + col; }
 };
 
 struct column_number {

@@ -41,20 +41,11 @@ struct random_access {
     });
   }
 
-  void read_run(index row, index col, index count, value_type* out) const {
-    const index first = row * cols + col;
-    index n = 0;
-    for (; n < count && (first + n) % per_block != 0; ++n) out[n] = one(draw, seed, first + n);
-    for (; n + per_block <= count; n += per_block) draw(block_of(seed, first + n), out + n);
-    for (; n < count; ++n) out[n] = one(draw, seed, first + n);
-  }
-
   region memory(extent shape) const { return {nullptr, 0, cols, 1, shape}; }
 
  private:
   WEFT_DEVICE WEFT_INLINE static philox_block block_of(std::uint64_t key, std::uint64_t position) {
-    const std::uint64_t number = position / per_block;
-    return philox({{static_cast<std::uint32_t>(number), static_cast<std::uint32_t>(number >> 32), 0, 0}}, key);
+    return philox_at(position / per_block, key);
   }
 
   /// Moves the values down by `count`. An index that varied would take them out of registers.
