@@ -1,8 +1,7 @@
 // weft::fill.
 #pragma once
 
-#include "weft/core/operand.hpp"
-#include "weft/detail/dispatch/write.hpp"
+#include "weft/algorithms/copy.hpp"
 
 namespace weft {
 

@@ -1,8 +1,8 @@
 // weft::lower_bound.
 #pragma once
 
-#include "weft/custom/search/lower_bound.hpp"
 #include "weft/detail/device/comparisons.hpp"
+#include "weft/detail/dispatch/choose_search.hpp"
 #include "weft/detail/dispatch/comparators.hpp"
 #include "weft/detail/dispatch/products/stored.hpp"
 #include "weft/detail/dispatch/result.hpp"

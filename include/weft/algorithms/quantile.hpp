@@ -1,7 +1,7 @@
 // weft::quantile and weft::median.
 #pragma once
 
-#include "weft/custom/quantile/quantile.hpp"
+#include "weft/detail/dispatch/choose_quantile.hpp"
 #include "weft/detail/dispatch/reduction.hpp"
 #include "weft/detail/runtime/parameters.hpp"
 #include "weft/library/quantile.hpp"

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "weft/core/operand.hpp"
+#include "weft/detail/dispatch/evaluate.hpp"
 #include "weft/detail/runtime/shape_checks.hpp"
 
 namespace weft {
@@ -18,16 +19,6 @@ struct uninitialized_t {
 inline constexpr uninitialized_t uninitialized{};
 
 namespace detail {
-
-/// Copies a view into dense memory and waits. Containers sit below the algorithms, so algorithms/copy.hpp defines
-/// it, and its name tells anyone who has not included that header.
-template <class View>
-struct include_weft_algorithms_copy_hpp;
-
-template <class View, class To>
-void evaluate(const View& from, const To& to) {
-  include_weft_algorithms_copy_hpp<View>::evaluate(from, to);
-}
 
 template <class T, int Rank>
 class storage {

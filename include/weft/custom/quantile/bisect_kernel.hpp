@@ -3,6 +3,7 @@
 
 #include "weft/custom/lines/line_runs.hpp"
 #include "weft/custom/load/staging.hpp"
+#include "weft/detail/device/folds/fold.hpp"
 #include "weft/detail/device/quantiles.hpp"
 
 namespace weft::detail {

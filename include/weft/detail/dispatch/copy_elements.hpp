@@ -7,9 +7,6 @@
 #include "weft/detail/device/access/flattened.hpp"
 #include "weft/detail/dispatch/run.hpp"
 
-#if WEFT_COMPILES_KERNELS
-#include "weft/library/copy.hpp"
-#endif
 #ifdef WEFT_BACKEND_CPU
 #include "weft/host/copy.hpp"
 #endif

@@ -37,15 +37,14 @@ void run_without_thrust(call& caller, const Job& job) {
   run_instead_of_thrust(caller, job);
 }
 
-/// Runs a job that reads a product. Its name tells anyone who has not included the header that defines it.
-template <class Job>
-struct include_weft_algorithms_product_views_hpp;
-
 /// Instantiates the one path that Choice names in this file. Each algorithm's header supplies the overloads.
 template <choice Choice, class Job>
 void run_here(call& caller, const Job& job) {
   if constexpr (reads_product<Job>) {
-    include_weft_algorithms_product_views_hpp<Job>::template run<Choice>(caller, job);
+    static_assert(
+        requires { run_reading_products<Choice>(caller, job); },
+        "weft: to read a product view, include weft/algorithms/product_views.hpp");
+    run_reading_products<Choice>(caller, job);
   } else if constexpr (Choice == choice::library && !WEFT_COMPILES_KERNELS) {
     run_without_thrust(caller, job);
   } else if constexpr (Choice == choice::library) {

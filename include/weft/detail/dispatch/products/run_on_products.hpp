@@ -120,13 +120,10 @@ void run_on_products(call& caller, const rank_job<From, ascending>& job) {
   });
 }
 
-template <class Job>
-struct include_weft_algorithms_product_views_hpp {
-  template <choice Choice>
-  static void run(call& caller, const Job& job) {
-    checking_winners(caller, job, [&](const Job& checked) { run_on_products<Choice>(caller, checked); });
-  }
-};
+template <choice Choice, class Job>
+void run_reading_products(call& caller, const Job& job) {
+  checking_winners(caller, job, [&](const Job& checked) { run_on_products<Choice>(caller, checked); });
+}
 
 }  // namespace WEFT_PER_COMPILER
 }  // namespace weft::detail
