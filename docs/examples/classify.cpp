@@ -15,9 +15,9 @@ int main(int argc, char** argv) try {
   weft::vector<int> labels = (i * i % 397 / 100 + i * 211 % 401 / 100) % 2;
   if (argc > 1) {
     points = weft::load<float>(argv[1]);
+    if (!weft::all_of(isfinite(points))) throw weft::value_error("classify: the points must be finite");
     labels = views::flatten(weft::load<int>(std::filesystem::path(argv[1]).replace_extension() += "_labels.npy"));
   }
-  if (!weft::all_of(isfinite(points))) throw weft::value_error("classify: the points must be finite");
   if (labels.size() != points.rows()) throw weft::shape_error("classify: each row needs one label");
 
   const weft::index known = std::min<weft::index>(1000, points.rows() * 2 / 3);
