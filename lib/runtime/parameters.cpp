@@ -70,7 +70,8 @@ bin_of<Real> equal_bins(index count, double low, double high, bool of_integers) 
   }
   constexpr double epsilon = std::numeric_limits<Real>::epsilon();
   const double step = (high - low) / static_cast<double>(count);
-  if (step < size * epsilon / 2 || 1 / step > std::numeric_limits<Real>::max()) {
+  const auto largest_edge = static_cast<Real>(size);
+  if (step < largest_edge - std::nextafter(largest_edge, Real{0}) || 1 / step > std::numeric_limits<Real>::max()) {
     throw refusal("the elements' type cannot tell so many edges apart");
   }
   int exponent = 0;

@@ -33,7 +33,11 @@ CHECK_TYPE(float, clamp(some<float>(), 0, 1));
 CHECK_TYPE(float, where(some<int>(), some<__half>(), 0));
 CHECK_TYPE(__half, where(some<bool>(), some<__half>(), some<__half>()));
 CHECK_TYPE(bool, 1 < some<__half>());
-CHECK_TYPE(int, some<bool>() & some<bool>());
+CHECK_TYPE(bool, some<bool>() & some<bool>());
+CHECK_TYPE(int, some<bool>() & 1);
+CHECK_TYPE(std::int64_t, views::concat(some<int>(), some<unsigned>()));
+CHECK_TYPE(cuda::std::complex<double>, where(some<bool>(), some<cuda::std::complex<float>>(), 1.0));
+CHECK_TYPE(bool, 0 == some<cuda::std::complex<float>>());
 CHECK_TYPE(double, views::concat(some<float>(), some<double>()));
 static_assert(!std::is_constructible_v<bool, decltype(some<int>() == 1)>);
 
@@ -53,6 +57,7 @@ BOOST_AUTO_TEST_CASE(numbers_are_compared_by_value) {
   const weft::vector<unsigned> u{0, 4'000'000'000};
   CHECK_ELEMENTS(u > -1, {true, true});
   CHECK_ELEMENTS(clamp(u, -5, 9), {0, 9});
+  CHECK_ELEMENTS(clamp(weft::vector<int>{-5, -2, 5}, -3, SIZE_MAX), {-3, -2, 5});
   CHECK_ELEMENTS((weft::vector<int>{16'777'216, 16'777'217} > 16'777'216.0F), {false, true});
   const weft::vector<float> x{nan, 0, 2};
   CHECK_ELEMENTS(x != x || !x, {true, true, false});

@@ -43,8 +43,8 @@ BOOST_AUTO_TEST_CASE(a_histogram_may_overwrite_its_input_and_checks_first) {
   BOOST_CHECK_THROW(weft::histogram(m, views::col(m, 1), 3, 0, nan), weft::value_error);
   BOOST_CHECK_THROW(weft::histogram(m, views::col(m, 1), 4, 0, 1), weft::shape_error);
   BOOST_CHECK_THROW(static_cast<void>(weft::histogram(m, -1, 0, 1)), weft::value_error);
-  BOOST_CHECK_EXCEPTION(static_cast<void>(weft::histogram(weft::vector<float>(), 1000, 1e7, 1e7 + 1)),
-                        weft::value_error, says("edges apart"));
+  BOOST_CHECK_EXCEPTION(static_cast<void>(weft::histogram(weft::vector<float>(), 3, 1, 1 + 2e-7)), weft::value_error,
+                        says("edges apart"));
   CHECK_ELEMENTS(m, {0, 2, 3, 1, 4, 2});
   CHECK_ELEMENTS(weft::histogram(weft::vector<float>(), 2, 0, 1), {0, 0});
 }

@@ -61,6 +61,8 @@ BOOST_AUTO_TEST_CASE(predicates_structs_and_bad_masks) {
   CHECK_ELEMENTS(weft::copy_if(m, is_positive{}), {1, 3});
   const weft::vector<colour> colours{{1, 2, 3}, {4, 5, 6}};
   BOOST_TEST(weft::get(weft::copy_if(colours, weft::vector<bool>{false, true}), 0).blue == 6);
+  const auto column = views::transpose(weft::as_row(colours));
+  BOOST_TEST(weft::get(weft::copy_if(column, weft::matrix<bool>{{true}, {false}}), 0).red == 1);
   BOOST_CHECK_EXCEPTION(static_cast<void>(weft::copy_if(colours, weft::vector<bool>(3))), weft::shape_error,
                         says("the mask is 3"));
   BOOST_CHECK_EXCEPTION(static_cast<void>(weft::copy_if(weft::rows(m), weft::vector<bool>(3))), weft::shape_error,

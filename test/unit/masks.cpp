@@ -74,6 +74,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(variance_with_fewer_degrees_of_freedom, Policy, po
   const auto none_left = weft::to_host(weft::variance(Policy{}, rows(m), 4));
   BOOST_TEST((std::isinf(none_left[0]) && std::isnan(none_left[1])));
   BOOST_TEST(weft::variance(Policy{}, weft::vector<float>{1, 2, 6}, 1) == 7);
+  BOOST_TEST(weft::variance(Policy{}, weft::vector<float>{1, 2, 6}, 2.5) == 28);
 }
 
 }  // namespace

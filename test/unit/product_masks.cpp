@@ -19,6 +19,11 @@ BOOST_AUTO_TEST_CASE(a_radius_search_never_stores_its_mask) {
   BOOST_TEST(weft::to_host(cols) ==
              tabulate(1, 3 * n - 2, [](index, index k) { return (k + 1) / 3 + (k + 1) % 3 - 1; }).values);
   BOOST_TEST(memory.peak < static_cast<std::size_t>(n * n));
+
+  const auto d = views::pairwise(x, x, weft::squared_l2{});
+  const auto stack = views::vstack(d, views::shift(d, 1, -1, weft::wrap));
+  BOOST_TEST(weft::nonzero(weft::automatic.with(memory), stack == 0).rows.size() == 2 * n);
+  BOOST_TEST(memory.peak < static_cast<std::size_t>(n * n));
 }
 
 BOOST_AUTO_TEST_CASE(a_view_of_products_has_one_value) {
@@ -31,7 +36,8 @@ BOOST_AUTO_TEST_CASE(a_view_of_products_has_one_value) {
   const auto agree = [&](const auto& of) { return weft::to_host(of(lazy)) == weft::to_host(of(stored)); };
   BOOST_TEST(agree([](const auto& m) { return views::slice(m, {6, 0, -2}, {1, 5, 3}); }));
   BOOST_TEST(agree([](const auto& m) { return views::slice(views::flatten(m), {30, 2, -3}); }));
-  BOOST_TEST(agree([](const auto& m) { return views::shift(m, 1, -1, weft::wrap); }));
+  BOOST_TEST(agree([](const auto& m) { return views::hstack(views::shift(m, 2, -1, weft::nearest), m); }));
+  BOOST_TEST(agree([](const auto& m) { return views::row(views::shift(m, -1, 9, 7) + views::shift(m, -1, 2, 7), 3); }));
   BOOST_TEST(agree([&](const auto& m) { return views::take(weft::rows(m), labels); }));
   BOOST_TEST(agree([](const auto& m) { return weft::median(weft::cols(m)); }));
   BOOST_TEST(agree([](const auto& m) { return weft::histogram(m, 4, -100, 100); }));

@@ -22,6 +22,8 @@ template <class X>
 auto as_words_if_stored(const X& x) {
   if constexpr (is_strided<X>) {
     return as_words(x);
+  } else if constexpr (is_flattened<X>) {
+    return x.with_children(as_words_if_stored(read_only(x.x)));
   } else {
     return x;
   }

@@ -26,7 +26,7 @@ void write_means(call& caller, const X& x, const Out& out) {
 }
 
 template <choice Choice, class X, class Out>
-void write_variances(call& caller, const X& x, const Out& out, index ddof = 0) {
+void write_variances(call& caller, const X& x, const Out& out, double ddof = 0) {
   static_assert(real_number<element_t<X>> && real_number<typename Out::value_type>,
                 "weft: variance needs real numbers");
   using real = wider_t<fractional_t<element_t<X>>, typename Out::value_type>;
@@ -49,25 +49,25 @@ WEFT_DEFINE_REDUCTION(variance, detail::fractional_t<detail::element_t<X>>, deta
 
 /// The same, over the line's length less `ddof`. If that leaves nothing, the result is infinite or NaN.
 template <policy P, lines_or_operand X, operand Out>
-void variance(const P& policy, const X& x, Out&& out, index ddof) {
+void variance(const P& policy, const X& x, Out&& out, double ddof) {
   detail::call caller("variance", policy, {detail::extent_of(detail::base_of(x))});
   detail::write_variances<P::choice>(caller, x, detail::to_output(out), ddof);
 }
 
 template <policy P, lines_or_operand X>
-[[nodiscard]] auto variance(const P& policy, const X& x, index ddof) {
+[[nodiscard]] auto variance(const P& policy, const X& x, double ddof) {
   using namespace detail;
   return reduced<fractional_t<element_t<X>>>(
       "variance", policy, x, [&](call& caller, const auto& to) { write_variances<P::choice>(caller, x, to, ddof); });
 }
 
 template <lines_or_operand X, operand Out>
-void variance(const X& x, Out&& out, index ddof) {
+void variance(const X& x, Out&& out, double ddof) {
   weft::variance(automatic, x, out, ddof);
 }
 
 template <lines_or_operand X>
-[[nodiscard]] auto variance(const X& x, index ddof) {
+[[nodiscard]] auto variance(const X& x, double ddof) {
   return weft::variance(automatic, x, ddof);
 }
 

@@ -37,7 +37,7 @@ decltype(auto) comparable(X&& x) {
 #define WEFT_BINARY_OPERATOR(op, functor, operands)                                                \
   template <class X, class Y>                                                                      \
     requires detail::operands<X, Y>                                                                \
-  [[nodiscard]] auto operator op(X&& x, Y&& y) {                                                   \
+  auto operator op(X&& x, Y&& y) {                                                                 \
     return detail::zip("operator" #op, detail::functor{}, std::forward<X>(x), std::forward<Y>(y)); \
   }
 WEFT_BINARY_OPERATOR(+, plus, either_is_own)
@@ -57,7 +57,7 @@ WEFT_BINARY_OPERATOR(||, logical_or, either_is_own)
 #define WEFT_COMPARISON_OPERATOR(op, functor)                                                        \
   template <class X, class Y>                                                                        \
     requires detail::either_is_own<X, Y>                                                             \
-  [[nodiscard]] auto operator op(X&& x, Y&& y) {                                                     \
+  auto operator op(X&& x, Y&& y) {                                                                   \
     return detail::zip("operator" #op, detail::functor{}, detail::comparable<Y>(std::forward<X>(x)), \
                        detail::comparable<X>(std::forward<Y>(y)));                                   \
   }
@@ -71,7 +71,7 @@ WEFT_COMPARISON_OPERATOR(!=, not_equal_to)
 
 #define WEFT_UNARY_OPERATOR(op, functor)                                       \
   template <detail::own_operand X>                                             \
-  [[nodiscard]] auto operator op(X&& x) {                                      \
+  auto operator op(X&& x) {                                                    \
     return detail::zip("operator" #op, detail::functor{}, std::forward<X>(x)); \
   }
 WEFT_UNARY_OPERATOR(-, negate)

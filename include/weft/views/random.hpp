@@ -11,6 +11,15 @@
 namespace weft {
 namespace detail {
 
+/// Any integer, and nothing that would be rounded to one.
+struct integer_bound {
+  template <class T>
+    requires std::integral<T> || one_of<T, __int128_t, __uint128_t>
+  integer_bound(T n) : value(n) {}
+
+  __int128_t value;
+};
+
 template <int Rank, class Distribution>
 view<Rank, random_access<Distribution>> random_view(const char* call, extent shape, const Distribution& draw,
                                                     std::uint64_t seed) {
@@ -51,13 +60,14 @@ auto normal(index rows, index cols, std::uint64_t seed) {
 /// Evenly spread over [`low`, `high`), with the same bits everywhere. Throws value_error if that is empty, or if T does
 /// not hold it.
 template <std::integral T = index>
-auto integers(index n, __int128_t low, __int128_t high, std::uint64_t seed) {
-  return detail::random_view<1>("integers", detail::vector_extent(n), detail::integers_between<T>(low, high), seed);
+auto integers(index n, detail::integer_bound low, detail::integer_bound high, std::uint64_t seed) {
+  return detail::random_view<1>("integers", detail::vector_extent(n),
+                                detail::integers_between<T>(low.value, high.value), seed);
 }
 
 template <std::integral T = index>
-auto integers(index rows, index cols, __int128_t low, __int128_t high, std::uint64_t seed) {
-  return detail::random_view<2>("integers", {rows, cols}, detail::integers_between<T>(low, high), seed);
+auto integers(index rows, index cols, detail::integer_bound low, detail::integer_bound high, std::uint64_t seed) {
+  return detail::random_view<2>("integers", {rows, cols}, detail::integers_between<T>(low.value, high.value), seed);
 }
 
 }  // namespace views

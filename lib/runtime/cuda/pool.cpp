@@ -77,7 +77,6 @@ pool::pool(int ordinal, queued_work& work, pool* before_reset, const char* call)
 }
 
 void* pool::take(std::size_t bytes, const char* call) {
-  if (void* const cached = unused_.take(bytes)) return cached;
   collect(call);
   if (void* const cached = unused_.take(bytes)) return cached;
   void* const memory = allocate(bytes, idle_stream_, call);

@@ -14,7 +14,7 @@ struct lower_bound_kernel {
   using value = typename Values::value_type;
   static constexpr int threads = on_gpu ? 512 : 32;
   static constexpr int together = sizeof(value) > 8 ? 1 : 4;  ///< Searches whose loads a thread has in flight.
-  static constexpr int most_levels = max_of(1, bits_for((on_gpu ? 65536 : 64) / std::bit_ceil(sizeof(sample))));
+  static constexpr int most_levels = max_of(1, (on_gpu ? 16 : 6) - bits_for(sizeof(sample)));
   static constexpr int resident_blocks = 2;
   struct shared {
     slots<sample, 1 << most_levels> heap;

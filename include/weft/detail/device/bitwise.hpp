@@ -5,13 +5,15 @@
 
 namespace weft::detail {
 
-#define WEFT_BITWISE_FUNCTOR(name, op)                                                                    \
-  struct name {                                                                                           \
-    template <class A, class B>                                                                           \
-    WEFT_DEVICE constexpr auto operator()(const A& a, const B& b) const {                                 \
-      static_assert(!floating<A> && !floating<B>, "weft: " #op " needs integers; for masks use && || !"); \
-      return a op b;                                                                                      \
-    }                                                                                                     \
+// Two masks give a mask. An int would pass for indices, and its ~ would never be false.
+#define WEFT_BITWISE_FUNCTOR(name, op)                                                                                \
+  struct name {                                                                                                       \
+    template <class A, class B>                                                                                       \
+    WEFT_DEVICE constexpr auto operator()(const A& a, const B& b) const {                                             \
+      static_assert(!floating<A> && !floating<B>, "weft: " #op " needs integers; for masks use && || !");             \
+      return static_cast<std::conditional_t<std::same_as<A, bool> && std::same_as<B, bool>, bool, decltype(a op b)>>( \
+          a op b);                                                                                                    \
+    }                                                                                                                 \
   }
 WEFT_BITWISE_FUNCTOR(bit_and, &);
 WEFT_BITWISE_FUNCTOR(bit_or, |);

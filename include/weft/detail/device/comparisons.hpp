@@ -23,6 +23,8 @@ using compared_t = std::common_type_t<computed_t<T>, computed_t<Other>,
         return convert<common>(a) op convert<common>(b);                  \
       } else if constexpr (complex_like<A> && real_number<B>) {           \
         return a op convert<A>(b);                                        \
+      } else if constexpr (real_number<A> && complex_like<B>) {           \
+        return convert<B>(a) op b;                                        \
       } else {                                                            \
         return a op b;                                                    \
       }                                                                   \
@@ -78,13 +80,26 @@ struct logical_or {
   }
 };
 
-/// The type of `c ? a : b`. A half type beside another is a float, and an integer beside a complex number is complex.
+/// The type of `c ? a : b`, except where that would lose a sign that 64 bits can keep, or digits of a real number
+/// beside a complex one. A half type beside another is a float.
 template <class A, class... Rest>
-struct common_element : std::conditional_t<(std::same_as<A, Rest> && ...), std::type_identity<A>,
-                                           std::common_type<computed_t<A>, computed_t<Rest>...>> {};
+constexpr auto common_element() {
+  if constexpr ((std::same_as<A, Rest> && ...)) {
+    return std::type_identity<A>{};
+  } else {
+    using common = std::common_type_t<computed_t<A>, computed_t<Rest>...>;
+    if constexpr (complex_like<common> && (std::same_as<A, double> || ... || std::same_as<Rest, double>)) {
+      return std::type_identity<wider_t<common, double>>{};
+    } else if constexpr (std::same_as<common, unsigned> && (std::is_signed_v<A> || ... || std::is_signed_v<Rest>)) {
+      return std::type_identity<std::int64_t>{};
+    } else {
+      return std::type_identity<common>{};
+    }
+  }
+}
 
 template <class... Ts>
-using common_element_t = typename common_element<Ts...>::type;
+using common_element_t = typename decltype(common_element<Ts...>())::type;
 
 struct choose {
   template <class Mask, class A, class B>
@@ -95,17 +110,24 @@ struct choose {
 };
 
 struct clamped {
+  /// A bound such as a size must not make negative elements unsigned.
+  template <class T, class Low, class High, class Common = common_element_t<T, Low, High>>
+  using result = std::conditional_t<std::is_unsigned_v<Common> && std::is_signed_v<T>, std::int64_t, Common>;
+
   template <class T, class Low, class High>
-  WEFT_DEVICE common_element_t<T, Low, High> operator()(const T& x, const Low& low, const High& high) const {
-    using common = common_element_t<T, Low, High>;
-    const auto limit = [](const auto& bound) {  // A negative bound must not wrap in an unsigned type.
-      if constexpr (std::is_unsigned_v<common> && std::is_signed_v<std::remove_cvref_t<decltype(bound)>>) {
-        return static_cast<common>(bound < 0 ? 0 : bound);
-      } else {
-        return convert<common>(bound);
-      }
-    };
-    return extreme<true>{}(extreme<false>{}(limit(x), limit(low)), limit(high));
+  WEFT_DEVICE result<T, Low, High> operator()(const T& x, const Low& low, const High& high) const {
+    using common = result<T, Low, High>;
+    return extreme<true>{}(extreme<false>{}(convert<common>(x), saturated<common>(low)), saturated<common>(high));
+  }
+
+ private:
+  template <class To, class From>
+  WEFT_DEVICE static To saturated(const From& x) {
+    if constexpr (both_integers<To, From>) {
+      if (std::cmp_less(+x, +To{smallest<To>})) return smallest<To>;
+      if (std::cmp_greater(+x, +To{largest<To>})) return largest<To>;
+    }
+    return convert<To>(x);
   }
 };
 

@@ -62,6 +62,7 @@ struct divides {
 struct modulus {
   template <class A, class B>
   WEFT_DEVICE constexpr auto operator()(const A& a, const B& b) const {
+    static_assert(!floating<A> && !floating<B>, "weft: % needs integers; write x - y * floor(x / y)");
     if constexpr (both_integers<A, B>) {
       using result = decltype(a % b);
       const auto y = static_cast<result>(b);

@@ -13,7 +13,7 @@ inline namespace WEFT_PER_COMPILER {
 template <class Sorted, class Values, class Less>
 void run_custom(call& caller, const lower_bound_job<Sorted, Values, Less>& job) {
   using sample = typename Sorted::value_type;
-  constexpr int step = max_of<int>(2, 128 / std::bit_ceil(sizeof(sample)));
+  constexpr int step = max_of(2, 128 >> bits_for(sizeof(sample)));
   constexpr index cached_bytes = on_gpu ? 32 << 20 : 2048;
   const extent coarse = vector_extent(job.length / step);
   if (job.length * index{sizeof(sample)} <= cached_bytes || job.shape.size() < coarse.cols)

@@ -37,7 +37,11 @@ struct alignas(16) moments {
 
 /// A Sum that is still in floats, and scaled. A line of one run goes from this to its variance with no double.
 template <class Sum>
-struct narrow_moments : moments<float, float> {
+struct narrow_moments {
+  float origin;
+  float mean;
+  float squares;
+  float count;
   float unscale;
 
   WEFT_DEVICE WEFT_INLINE operator Sum() const {
@@ -93,7 +97,7 @@ struct centred_run {
   WEFT_DEVICE WEFT_INLINE sum close(const state& s, int count, index /*position*/) const {
     const float mean = s.distances * reciprocal(static_cast<float>(count));
     const float spread = s.squares - s.distances * mean;
-    return {{s.origin, mean, spread < 0 ? 0 : spread, static_cast<float>(count)},
+    return {s.origin, mean, spread < 0 ? 0 : spread, static_cast<float>(count),
             may_overflow && s.scale != 1 ? 1 / small_scale : 1};
   }
 
@@ -158,9 +162,9 @@ struct variance_fold {
   float narrow_factor;
 
   /// A run's squares are at most `longest_run` times the line's, and those are its length times the variance.
-  static variance_fold for_length(index length, index ddof) {
+  static variance_fold for_length(index length, double ddof) {
     const double scale = scales ? std::ldexp(1.0, -(bits_for(length) + bits_for(longest_run)) / 2 - 1) : 1;
-    const double divisor = max_of(0.0, static_cast<double>(length) - static_cast<double>(ddof)) * scale * scale;
+    const double divisor = max_of(0.0, static_cast<double>(length) - ddof) * scale * scale;
     return {scale, divisor, 1 / divisor, static_cast<float>(1 / divisor)};
   }
 

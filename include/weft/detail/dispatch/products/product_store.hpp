@@ -5,7 +5,9 @@
 #include <optional>
 
 #include "weft/algorithms/matmul.hpp"
-#include "weft/detail/dispatch/products/selection.hpp"
+#include "weft/detail/device/access/shifted.hpp"
+#include "weft/detail/device/access/stacked.hpp"
+#include "weft/detail/dispatch/products/areas.hpp"
 
 namespace weft::detail {
 
@@ -13,22 +15,6 @@ namespace weft::detail {
 template <class T>
 strided<T> from_row(const strided<T>& x, index row) {
   return {x.data != nullptr ? &x(row, 0) : nullptr, x.row_stride, x.col_stride};
-}
-
-/// The least block that holds all that `map` takes `where` to.
-inline area bounds_of(const affine_map& map, const area& where) {
-  if (where.shape.size() == 0) return {};
-  const affine_map::point first = map(where.row, where.col);
-  area bounds{first.row, first.col, {1, 1}};
-  const auto widen_by = [&](affine_map::point step, index times) {
-    bounds.row += min_of<index>(0, step.row * times);
-    bounds.col += min_of<index>(0, step.col * times);
-    bounds.shape.rows += std::abs(step.row * times);
-    bounds.shape.cols += std::abs(step.col * times);
-  };
-  widen_by(map.down, where.shape.rows - 1);
-  widen_by(map.across, where.shape.cols - 1);
-  return bounds;
 }
 
 /// The bytes that an element of X takes in a panel.
@@ -233,6 +219,46 @@ class product_store {
     } else {
       return part(flattened(part<Wanted>(x.x, read), read.shape), within);
     }
+  }
+
+  template <class Wanted, class A, class B>
+  auto part_within(const stacked_access<A, B>& x, const area& where) {
+    return stored<typename A::value_type>(&x.first, where, [&](const auto& to) {
+      const auto copy_overlap = [&](const auto& operand, const area& place) {
+        const index row = max_of(where.row, place.row);
+        const index col = max_of(where.col, place.col);
+        const extent shape{min_of(where.corner().rows, place.corner().rows) - row,
+                           min_of(where.corner().cols, place.corner().cols) - col};
+        if (shape.rows <= 0 || shape.cols <= 0) return;
+        copy_elements<Choice>(caller_, this->part(operand, {row - place.row, col - place.col, shape}),
+                              area{row - where.row, col - where.col, shape}.of_elements(to, where.shape), shape);
+      };
+      copy_overlap(x.a, {0, 0, x.first});
+      copy_overlap(x.b, {x.b_row, x.b_col, x.second});
+    });
+  }
+
+  template <class Wanted, class X, class Edge>
+  auto part_within(const shifted_access<X, Edge>& x, const area& where) {
+    using value = typename X::value_type;
+    return stored<value>(&x.inner, where, [&](const strided<value>& all_of_it) {
+      for (const shifted_span& rows : shifted_spans<Edge>(where.row + x.down, where.shape.rows, x.inner.rows)) {
+        for (const shifted_span& cols : shifted_spans<Edge>(where.col + x.across, where.shape.cols, x.inner.cols)) {
+          const lattice read{rows.read, cols.read};
+          if (read.shape().size() == 0) continue;
+          const strided<value> to = area{rows.first, cols.first, read.shape()}.of_elements(all_of_it, where.shape);
+          if constexpr (!std::is_empty_v<Edge>) {
+            if (rows.is_outside || cols.is_outside) {
+              copy_elements<Choice>(caller_, constant_access<value>{x.edge.value}, to, read.shape());
+              continue;
+            }
+          }
+          const area bounds = bounds_of(read.map(), {0, 0, read.shape()});
+          const lattice within{{0, rows.read.count, rows.read.step}, {0, cols.read.count, cols.read.step}};
+          copy_elements<Choice>(caller_, within.of_elements(this->part(x.x, bounds), bounds.shape), to, read.shape());
+        }
+      }
+    });
   }
 
   /// Chooses among the operands' lines, unless so much is chosen that storing all there is to choose from is quicker.
