@@ -1,4 +1,5 @@
 // The functions of <cmath> as functors, with the result types of the standard library's.
+// They are constexpr only because nvcc would otherwise show their deduced return types to the host compiler as void.
 #pragma once
 
 #include "weft/core/functors.hpp"
@@ -48,7 +49,7 @@ Real apply_to_one(maths_function function, Real x, Second... y) {
   struct name##_of {                                                 \
     static constexpr maths_function function = maths_function::name; \
     template <class... Ts>                                           \
-    WEFT_DEVICE auto operator()(const Ts&... x) const {              \
+    WEFT_DEVICE constexpr auto operator()(const Ts&... x) const {    \
       using ::name;                                                  \
       if constexpr ((real_number<Ts> && ...)) {                      \
         return WEFT_MATHS_OF(name, convert<maths_t<Ts...>>(x)...);   \
@@ -77,7 +78,7 @@ WEFT_MATHS_FUNCTOR(pow);
 /// pow_of, but a square is one exactly rounded multiplication.
 struct power_of : pow_of {
   template <class X, class Y>
-  WEFT_DEVICE auto operator()(const X& x, const Y& y) const {
+  WEFT_DEVICE constexpr auto operator()(const X& x, const Y& y) const {
     if constexpr (real_number<X> && real_number<Y>) {
       const auto base = convert<maths_t<X, Y>>(x);
       return convert<maths_t<X, Y>>(y) == 2 ? base * base : pow_of{}(x, y);
@@ -89,7 +90,7 @@ struct power_of : pow_of {
 
 struct abs_of {
   template <class T>
-  WEFT_DEVICE auto operator()(const T& x) const {
+  WEFT_DEVICE constexpr auto operator()(const T& x) const {
     if constexpr (std::integral<T>) {
       return std::cmp_less(+x, 0) ? negate{}(x) : +x;
     } else if constexpr (floating<T>) {
@@ -135,7 +136,7 @@ struct isfinite_of {
 /// A product in the type that it will be summed in.
 struct wide_product {
   template <class A, class B>
-  WEFT_DEVICE auto operator()(const A& a, const B& b) const {
+  WEFT_DEVICE constexpr auto operator()(const A& a, const B& b) const {
     if constexpr (both_integers<A, B>) {
       using wide =
           std::conditional_t<std::is_signed_v<A> || std::is_signed_v<B>, std::int64_t, sum_t<element_of<A, B>>>;

@@ -39,6 +39,7 @@ CHECK_TYPE(std::int64_t, views::concat(some<int>(), some<unsigned>()));
 CHECK_TYPE(cuda::std::complex<double>, where(some<bool>(), some<cuda::std::complex<float>>(), 1.0));
 CHECK_TYPE(bool, 0 == some<cuda::std::complex<float>>());
 CHECK_TYPE(double, views::concat(some<float>(), some<double>()));
+static_assert(std::is_same_v<decltype(dot(some<int>(), some<int>())), std::int64_t>);
 static_assert(!std::is_constructible_v<bool, decltype(some<int>() == 1)>);
 
 constexpr float nan = std::numeric_limits<float>::quiet_NaN();
