@@ -161,7 +161,11 @@ def program_jobs() -> Iterator[tuple[str, str, Callable[[], object]]]:
     yield "stretching a column", "16384", partial(torch.sub, m, m[:, :1].clone())
     yield "uniform", "16384", out.uniform_
     yield "normal", "16384", out.normal_
-    yield "stencil by slice", "16384", lambda: m[:-2, 1:-1] + m[2:, 1:-1] + m[1:-1, :-2] + m[1:-1, 2:] - 4 * m[1:-1, 1:-1]
+    yield (
+        "stencil by slice",
+        "16384",
+        lambda: m[:-2, 1:-1] + m[2:, 1:-1] + m[1:-1, :-2] + m[1:-1, 2:] - 4 * m[1:-1, 1:-1],
+    )
     yield "stencil by shift", "16384", lambda: m.roll(1, 0) + m.roll(-1, 0) + m.roll(1, 1) + m.roll(-1, 1) - 4 * m
     torch.backends.cudnn.allow_tf32 = False
     for side in (3, 7):

@@ -30,15 +30,29 @@ STEPS = {
     "`m - as_col(v)`": Case("programs", "stretching a column", "16384"),
     **{f"`{job}`": Case("programs", job, "16384") for job in ("uniform", "normal")},
     **{f"5-point stencil by `{how}`": Case("programs", f"stencil by {how}", "16384") for how in ("slice", "shift")},
-    **{f"`correlate`, {label}": Case("programs", f"correlate {s}", "16384") for label, s in (("3×3", "3x3"), ("7×7", "7x7"))},
+    **{
+        f"`correlate`, {label}": Case("programs", f"correlate {s}", "16384")
+        for label, s in (("3×3", "3x3"), ("7×7", "7x7"))
+    },
     "`copy_if(x, x > 0)`": Case("programs", "copy_if", "2^28"),
-    **{f"`copy_if` of half the rows of {n:,}": Case("programs", "copy_if of rows", str(n)) for n in (32, 1024, 1 << 20)},
+    **{
+        f"`copy_if` of half the rows of {n:,}": Case("programs", "copy_if of rows", str(n)) for n in (32, 1024, 1 << 20)
+    },
     **{f"`median` of rows of {n:,}": Case("programs", "row median", str(n)) for n in (32, 1024, 1 << 20)},
     "`median` of all": Case("programs", "row median", str(1 << 28)),
-    **{f"`unique_counts` of 2²⁶ {kind}": Case("programs", "unique_counts", shape) for kind, shape in (
-        ("ints below 1,000", "1000 ints"), ("ints below 2²⁴", "2^24 ints"), ("floats in [0, 1)", "2^24 floats"))},
+    **{
+        f"`unique_counts` of 2²⁶ {kind}": Case("programs", "unique_counts", shape)
+        for kind, shape in (
+            ("ints below 1,000", "1000 ints"),
+            ("ints below 2²⁴", "2^24 ints"),
+            ("floats in [0, 1)", "2^24 floats"),
+        )
+    },
     **{f"`histogram`, {n:,} bins": Case("programs", "histogram", f"{n} bins") for n in (16, 256, 4096, 100000)},
-    **{f"`lower_bound` of 2²⁶ in {n:,}": Case("programs", "lower_bound", f"2^26 in {n}") for n in (1000, 1 << 20, 1 << 26)},
+    **{
+        f"`lower_bound` of 2²⁶ in {n:,}": Case("programs", "lower_bound", f"2^26 in {n}")
+        for n in (1000, 1 << 20, 1 << 26)
+    },
 }
 
 
@@ -240,7 +254,7 @@ def steps(results: Results) -> str:
 def regression(results: Results) -> str:
     case = Case("programs", "200 steps of a regression", "1797x64x10")
     returned, given = (duration(results.ms(case, who)) for who in ("results returned", "outputs given"))
-    return f"200 steps of a regression on 1797×64 points take {returned} with results returned, and {given} with outputs given."
+    return f"200 steps of a regression on 1797×64 take {returned} returning results, and {given} with outputs given."
 
 
 def blocks(results: Results, card: str) -> dict[str, str]:

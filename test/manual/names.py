@@ -10,7 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 NAME = re.compile(
-    r"WEFT_(?:DEFINE_REDUCTION|DEFINE_TEST|UNARY_FUNCTION)\((\w+)|(?:struct|class|concept|using|enum)(?: class)? (\w+)|.*?(\w+)(?: =|[({;])"
+    r"WEFT_(?:DEFINE_REDUCTION|DEFINE_TEST|UNARY_FUNCTION)\((\w+)|"
+    r"(?:struct|class|concept|using|enum)(?: class)? (\w+)|.*?(\w+)(?: =|[({;])"
 )
 
 

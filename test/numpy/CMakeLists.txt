@@ -11,7 +11,7 @@ weft_program(numpy_expressions any_test ${source})
 target_include_directories(numpy_expressions PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_test(NAME numpy.expressions
-  COMMAND env python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py $<TARGET_FILE:numpy_expressions>)
+  COMMAND env python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/agree.py $<TARGET_FILE:numpy_expressions>)
 add_test(NAME numpy.twins
   COMMAND env python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/twins.py $<TARGET_FILE_DIR:example_heat> ${WEFT_TEST_DATA})
 set_tests_properties(numpy.expressions numpy.twins PROPERTIES

@@ -17,7 +17,7 @@ POLICIES = ("weft::automatic", "weft::custom", "weft::library")
 
 
 class Form(NamedTuple):
-    """One step in both languages. R, I and M stand for operands that are real, integer and a mask; a digit tells two apart."""
+    """One step in both languages. R, I and M are real, integer and mask operands; a digit tells two apart."""
 
     cpp: str
     numpy: str
@@ -35,7 +35,9 @@ def moves(x: str) -> list[Form]:
         Form(f"views::shift({x}, 1, 0, 1)", f"ndimage_shift({x}, 1, 0, cval=1)"),
         Form(f"views::slice({x}, {{r - 1, -1, -1}}, all)", f"({x})[::-1]"),
         Form(f"views::slice(views::hstack({x}, {x}2), all, {{0, 2 * c, 2}})", f"np.hstack([{x}, {x}2])[:, ::2]"),
-        Form(f"views::slice(views::vstack({x}, {x}2), {{r / 2, r / 2 + r}}, all)", f"np.vstack([{x}, {x}2])[r // 2:][:r]"),
+        Form(
+            f"views::slice(views::vstack({x}, {x}2), {{r / 2, r / 2 + r}}, all)", f"np.vstack([{x}, {x}2])[r // 2:][:r]"
+        ),
         Form(f"views::take(rows({x}), abs(p) % c)", f"np.take_along_axis({x}, abs(p) % c, 1)"),
         Form(f"views::take(cols({x}), abs(q) % r)", f"np.take_along_axis({x}, abs(q) % r, 0)"),
     ]
@@ -118,7 +120,9 @@ def expressions() -> list[Form]:
         names = sorted(set(OPERAND.findall(form.cpp)))
         deepest = source.choice(names)
         parts = {name: operand(name[0], depth if name == deepest else 0) for name in names}
-        return Form(OPERAND.sub(lambda m: parts[m[0]].cpp, form.cpp), OPERAND.sub(lambda m: parts[m[0]].numpy, form.numpy))
+        return Form(
+            OPERAND.sub(lambda m: parts[m[0]].cpp, form.cpp), OPERAND.sub(lambda m: parts[m[0]].numpy, form.numpy)
+        )
 
     drawn = [filled(form, 3) for form in RESULTS]
     return [form._replace(cpp=form.cpp.replace("(P,", f"({POLICIES[n % 3]},")) for n, form in enumerate(drawn)]
