@@ -8,7 +8,6 @@ namespace {
 
 using namespace support;
 using weft::index;
-namespace views = weft::views;
 
 /// `beyond(t, i, j)` is the element that `edge` stands for, and `read(m)` gives the input.
 template <class Policy, class Edge, class Read, class Beyond>

@@ -18,6 +18,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(values_on_and_beside_the_edges_find_their_bins, Po
     const double low = random.real(-9, 1);
     const double high = low + random.real(1, 9);
     std::vector<float> edges;
+    edges.reserve(bins + 1);
     for (index n = 0; n < bins; ++n)
       edges.push_back(static_cast<float>(static_cast<double>(n) * ((high - low) / static_cast<double>(bins)) + low));
     edges.push_back(static_cast<float>(high));

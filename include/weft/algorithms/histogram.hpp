@@ -26,15 +26,14 @@ void count_all(call& caller, const Bins& bins, index length, index* counts, int 
   part_reader<Choice, Bins> reader(caller);
   reader.for_each_part(length, !stores_bins ? length : (on_gpu ? 1 << 26 : 1 << 16), [&](const area& where) {
     auto part = reader.part(bins, vector_extent(length), where);
-    if (stores_bins && count <= most_library_bins) {
-      if constexpr (stores_bins) {
+    if constexpr (stores_bins) {
+      if (count <= most_library_bins) {
         const scratch<int> stored(caller, where.shape.cols);
         copy_elements<Choice>(caller, part, strided<int>{stored.data(), 0, 1}, where.shape);
-        count_bins(caller, stored.data(), static_cast<int>(where.shape.cols), counts, count);
+        return count_bins(caller, stored.data(), static_cast<int>(where.shape.cols), counts, count);
       }
-    } else {
-      run_custom(caller, count_job<decltype(part)>{part, where.shape.cols, counts, count});
     }
+    run_custom(caller, count_job<decltype(part)>{part, where.shape.cols, counts, count});
   });
 }
 
