@@ -26,6 +26,9 @@ namespace views = weft::views;
 #ifdef WEFT_BACKEND_CUDA
 /// The bytes in use in Weft's pool. Unlike the card's free memory, this does not depend on other processes.
 std::int64_t device_bytes() {
+  // Weft keeps the last few blocks that were given up. These displace them, so that it keeps the same each time.
+  static_cast<void>(std::vector(100, weft::vector<char>(1)));
+  weft::synchronize();
   const weft::vector<char> sample(1);
   cudaMemPool_t pool = nullptr;
   const auto ask = weft::detail::driver_function<decltype(cuPointerGetAttribute)>("cuPointerGetAttribute", "test");
