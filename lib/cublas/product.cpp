@@ -1,6 +1,7 @@
 // The one place that calls cuBLAS.
 #include <cublas_v2.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -73,6 +74,7 @@ class leased_handle {
 struct type_facts {
   cudaDataType data;
   cublasComputeType_t compute;
+  index size;
 };
 
 /// The pedantic form is a quarter slower, so it is kept for an environment that asks for emulation, or once did.
@@ -85,14 +87,14 @@ cublasComputeType_t for_doubles() {
 // The pedantic forms are deaf to the environment variables that switch on TF32 and emulation.
 type_facts facts_of(blas_type type) {
   switch (type) {
-    case blas_type::int8: return {CUDA_R_8I, CUBLAS_COMPUTE_32I};
-    case blas_type::int32: return {CUDA_R_32I, CUBLAS_COMPUTE_32I};
-    case blas_type::half: return {CUDA_R_16F, CUBLAS_COMPUTE_32F};
-    case blas_type::bfloat16: return {CUDA_R_16BF, CUBLAS_COMPUTE_32F};
-    case blas_type::real64: return {CUDA_R_64F, for_doubles()};
-    case blas_type::complex32: return {CUDA_C_32F, CUBLAS_COMPUTE_32F_PEDANTIC};
-    case blas_type::complex64: return {CUDA_C_64F, for_doubles()};
-    default: return {CUDA_R_32F, CUBLAS_COMPUTE_32F_PEDANTIC};
+    case blas_type::int8: return {CUDA_R_8I, CUBLAS_COMPUTE_32I, 1};
+    case blas_type::int32: return {CUDA_R_32I, CUBLAS_COMPUTE_32I, 4};
+    case blas_type::half: return {CUDA_R_16F, CUBLAS_COMPUTE_32F, 2};
+    case blas_type::bfloat16: return {CUDA_R_16BF, CUBLAS_COMPUTE_32F, 2};
+    case blas_type::real64: return {CUDA_R_64F, for_doubles(), 8};
+    case blas_type::complex32: return {CUDA_C_32F, CUBLAS_COMPUTE_32F_PEDANTIC, 8};
+    case blas_type::complex64: return {CUDA_C_64F, for_doubles(), 16};
+    default: return {CUDA_R_32F, CUBLAS_COMPUTE_32F_PEDANTIC, 4};
   }
 }
 
@@ -126,8 +128,11 @@ std::optional<layout> layout_of(const blas_operand& x, index rows, index cols) {
 
 /// The same product with every matrix transposed, which turns a row-major output into a column-major one.
 blas_product flipped(const blas_product& p) {
-  const auto flip = [](const blas_operand& x) { return blas_operand{x.data, x.col_stride, x.row_stride}; };
-  return {p.input, p.output, flip(p.b), flip(p.a), flip(p.c), {p.shape.n, p.shape.m, p.shape.k}, p.adds};
+  const auto flip = [](const blas_operand& x) {
+    return blas_operand{x.data, x.col_stride, x.row_stride, x.block_stride, x.call_stride};
+  };
+  return {p.input, p.output, flip(p.b), flip(p.a), flip(p.c), {p.shape.n, p.shape.m, p.shape.k},
+          p.adds,  p.count,  p.calls};
 }
 
 bool aligned_for_int8(const layout& x) {
@@ -143,9 +148,13 @@ bool try_blas(call& caller, const blas_product& product) {
   const auto a = layout_of(p.a, m, k);
   const auto b = layout_of(p.b, k, n);
   const auto c = layout_of(p.c, m, n);
-  if (k == 0 || !a || !b || !c || c->operation != CUBLAS_OP_N) return false;
+  if (k == 0 || p.calls == 0 || !a || !b || !c || c->operation != CUBLAS_OP_N) return false;
   // Past 2^17 terms an int8 sum can overflow, and cuBLAS saturates where Weft wraps. So can any sum that is added to.
   if (p.input == blas_type::int8 && (!aligned_for_int8(*a) || !aligned_for_int8(*b) || k >= 1 << 17 || p.adds))
+    return false;
+  const index least_stride = std::min({p.a.block_stride, p.b.block_stride, p.c.block_stride});
+  if (least_stride < 0 || (p.input == blas_type::int8 &&
+                           (p.a.block_stride | p.b.block_stride | p.a.call_stride | p.b.call_stride) % 4 != 0))
     return false;
 
   constexpr index workspace_bytes = index{32} << 20;  // What cuBLAS asks for on Hopper.
@@ -160,12 +169,27 @@ bool try_blas(call& caller, const blas_product& product) {
   check_blas(cublasSetStream(handle.get(), caller.stream()), caller.name());
   check_blas(cublasSetWorkspace(handle.get(), workspace->data(), workspace_bytes), caller.name());
   const type_facts in = facts_of(p.input);
-  const cublasStatus_t status =
-      cublasGemmEx_64(handle.get(), a->operation, b->operation, m, n, k, scalar(p.input, true), a->data, in.data,
-                      a->leading, b->data, in.data, b->leading, scalar(p.input, p.adds), const_cast<void*>(c->data),
-                      facts_of(p.output).data, c->leading, in.compute, CUBLAS_GEMM_DEFAULT);
-  if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ALLOC_FAILED) return false;
-  check_blas(status, caller.name());
+  const type_facts out = facts_of(p.output);
+  const void* const one = scalar(p.input, true);
+  const void* const kept = scalar(p.input, p.adds);
+  for (index call = 0; call < p.calls; ++call) {
+    const auto first_of = [&](const blas_operand& x, const type_facts& type) {
+      return const_cast<std::byte*>(static_cast<const std::byte*>(x.data)) + call * x.call_stride * type.size;
+    };
+    const cublasStatus_t status =
+        p.count == 1
+            ? cublasGemmEx_64(handle.get(), a->operation, b->operation, m, n, k, one, first_of(p.a, in), in.data,
+                              a->leading, first_of(p.b, in), in.data, b->leading, kept, first_of(p.c, out), out.data,
+                              c->leading, in.compute, CUBLAS_GEMM_DEFAULT)
+            : cublasGemmStridedBatchedEx_64(handle.get(), a->operation, b->operation, m, n, k, one, first_of(p.a, in),
+                                            in.data, a->leading, p.a.block_stride, first_of(p.b, in), in.data,
+                                            b->leading, p.b.block_stride, kept, first_of(p.c, out), out.data,
+                                            c->leading, p.c.block_stride, p.count, in.compute, CUBLAS_GEMM_DEFAULT);
+    // Another path can take over only while nothing has been added to.
+    const bool declined = status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ALLOC_FAILED;
+    if (declined && (call == 0 || !p.adds)) return false;
+    check_blas(status, caller.name());
+  }
   caller.took("cuBLAS");
   return true;
 }

@@ -21,6 +21,18 @@ std::string bytes_text(long double bytes) {
          " bytes";
 }
 
+std::optional<std::string> why_unfit(long double device_bytes, long double host_bytes, std::size_t device_capacity) {
+  const auto refusal = [&](long double needed, const char* memory, long double capacity) {
+    return " needs " + bytes_text(needed) + ", but " + memory + " memory holds " + bytes_text(capacity);
+  };
+  if (const auto device = static_cast<long double>(device_capacity); device_bytes > device)
+    return refusal(device_bytes, "device", device);
+  // Reading the limits takes as long as a small file.
+  static const auto host = static_cast<long double>(host_capacity());
+  if (host_bytes > host) return refusal(host_bytes, "host", host);
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> why_too_large(index rows, index cols, const load_request& request,
@@ -28,18 +40,8 @@ std::optional<std::string> why_too_large(index rows, index cols, const load_requ
   // A long double cannot overflow here, and is exact for any size that might fit.
   const long double bytes =
       static_cast<long double>(rows) * static_cast<long double>(cols) * static_cast<long double>(request.type.size);
-  const auto refusal = [&](long double needed, const char* memory, long double capacity) {
-    return "a dense " + to_string({rows, cols}) + " matrix of " + name_of(request.type) + " needs " +
-           bytes_text(needed) + ", but " + memory + " memory holds " + bytes_text(capacity);
-  };
-  if (const auto device = static_cast<long double>(request.device_capacity); bytes > device) {
-    return refusal(bytes, "device", device);
-  }
-  static const auto host =
-      static_cast<long double>(host_capacity());  // Reading the limits takes as long as a small file.
-  if (bytes + scratch_bytes > host) {
-    return refusal(bytes + scratch_bytes, "host", host);
-  }
+  if (const auto cause = why_unfit(bytes, bytes + scratch_bytes, request.device_capacity))
+    return "a dense " + to_string({rows, cols}) + " matrix of " + name_of(request.type) + *cause;
   // An empty matrix takes no memory, but the offsets along its other side must still fit an index.
   try {
     require_possible("load", {rows, cols}, request.type.size);
@@ -49,14 +51,19 @@ std::optional<std::string> why_too_large(index rows, index cols, const load_requ
   return std::nullopt;
 }
 
+std::optional<std::string> why_sparse_too_large(index rows, index cols, const entries_request& request,
+                                                long double bytes, long double host_bytes) {
+  const auto cause = why_unfit(bytes, host_bytes, request.device_capacity);
+  if (!cause) return std::nullopt;
+  return "a sparse " + to_string({rows, cols}) + " matrix of " + name_of(request.type) + *cause;
+}
+
 loaded_matrix allocate_matrix(index rows, index cols, const load_request& request) {
   if (request.place) {
     return {.rows = rows, .cols = cols, .elements = {static_cast<std::byte*>(request.place(rows, cols)), [](void*) {}}};
   }
-  const std::size_t bytes = static_cast<std::size_t>(rows * cols) * request.type.size;
-  auto elements = std::make_unique_for_overwrite<std::byte[]>(bytes);
-  prefer_huge_pages(elements.get(), bytes);
-  return {.rows = rows, .cols = cols, .elements = std::move(elements)};
+  return {
+      .rows = rows, .cols = cols, .elements = unset<std::byte>(rows * cols * static_cast<index>(request.type.size))};
 }
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "input_file.hpp"
-#include "mtx.hpp"
+#include "mtx_entries.hpp"
 #include "npy.hpp"
 #include "output_file.hpp"
 #include "weft/core/errors.hpp"
@@ -29,27 +29,46 @@ bool has_extension(const std::string& path, std::string_view extension) {
   return files::lower_case(path).ends_with(extension);
 }
 
-}  // namespace
-
-loaded_matrix read_file(const std::string& path, const load_request& request) {
+/// Returns `npy(file)` or `mtx(file)`, by what the file is.
+template <class Npy, class Mtx>
+auto read_as(const std::string& path, const Npy& npy, const Mtx& mtx) {
   files::input_file file(path);
   if (file.remaining() == 0) file.fail("the file is empty");
   for (const auto& [magic, advice] : foreign_formats) {
     if (file.starts_with(magic)) file.fail_at_byte(0, advice);
   }
   try {
-    if (file.starts_with(files::npy_magic)) return files::read_npy(file, request);
+    if (file.starts_with(files::npy_magic)) return npy(file);
     if (has_extension(path, ".npy") && !file.starts_with("%")) {
       file.fail_at_byte(0, "the file does not start with " + files::excerpt(files::npy_magic) + ", so it is not .npy");
     }
-    return files::read_mtx(file, request);
+    return mtx(file);
   } catch (const std::bad_alloc&) {
     file.fail("too little host memory is free to read it");
   }
 }
 
+}  // namespace
+
+loaded_matrix read_file(const std::string& path, const load_request& request) {
+  return read_as(
+      path, [&](files::input_file& file) { return files::read_npy(file, request); },
+      [&](files::input_file& file) { return files::read_mtx(file, request); });
+}
+
+std::optional<loaded_entries> read_entries(const std::string& path, const entries_request& request) {
+  using result = std::optional<loaded_entries>;
+  const auto of_mtx = [&](files::input_file& file) {
+    files::mtx_values data(file, request.type);
+    return data.header().format == files::mtx_format::array ? result() : files::read_mtx_entries(data, request);
+  };
+  return read_as(path, [](files::input_file& /*file*/) { return result(); }, of_mtx);
+}
+
 void write_file(const std::string& path, const save_request& request) {
   const bool npy = has_extension(path, ".npy");
+  if (request.offsets != nullptr && !has_extension(path, ".mtx"))
+    throw io_error("save: " + path + ": the name of a sparse matrix must end in .mtx; for .npy, save its dense()");
   if (!npy && !has_extension(path, ".mtx")) {
     throw io_error("save: " + path + ": the name must end in .npy or .mtx, which chooses the format");
   }

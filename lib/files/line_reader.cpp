@@ -1,6 +1,7 @@
 #include "line_reader.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace weft::detail::files {
 namespace {
@@ -10,6 +11,11 @@ constexpr std::size_t longest_line = std::size_t{1} << 20;
 constexpr auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
 constexpr auto is_space = [](char c) { return c == ' ' || c == '\t'; };
 constexpr auto ends_word = [](char c) { return c <= ' ' && (is_space(c) || is_line_end(c)); };
+
+/// The length of `text` through the line end that is at `end`, if the text does not end first.
+std::size_t through_line_end(std::string_view text, std::size_t end) {
+  return std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size());
+}
 
 }  // namespace
 
@@ -31,21 +37,35 @@ void line_reader::drop_comment(char mark) {
   split_words(text_.substr(0, comment));
 }
 
+// The buffer always holds the longest line allowed and its CRLF, so no line is split between reads.
+void line_reader::refill() {
+  if (is_part_ || unread_.size() >= longest_line + 2 || file_->remaining() == 0) return;
+  const std::size_t held = unread_.size();
+  const std::size_t more = std::min<std::uint64_t>(4 * longest_line, file_->remaining());
+  if (held > 0) std::memmove(buffer_.data(), unread_.data(), held);
+  buffer_.resize(std::max(buffer_.size(), held + more));
+  file_->read(buffer_.data() + held, more);
+  unread_ = {buffer_.data(), held + more};
+}
+
 void line_reader::take_line() {
-  // The buffer always holds the longest line allowed and its CRLF, so no line is split between reads.
-  if (buffer_.size() - consumed_ < longest_line + 2 && file_->remaining() != 0) {
-    buffer_.erase(0, consumed_);
-    consumed_ = 0;
-    const std::size_t held = buffer_.size();
-    buffer_.resize(held + std::min<std::uint64_t>(2 * longest_line, file_->remaining()));
-    file_->read(buffer_.data() + held, buffer_.size() - held);
-  }
+  refill();
   ++line_;
-  const std::string_view rest = std::string_view(buffer_).substr(consumed_);
-  text_ = rest.substr(0, split_words(rest.substr(0, longest_line + 1)));
+  text_ = unread_.substr(0, split_words(unread_.substr(0, longest_line + 1)));
   if (text_.size() > longest_line) fail("the line is longer than 1 MiB");
-  const std::size_t line_end = rest.substr(text_.size()).starts_with("\r\n") ? 2 : 1;
-  consumed_ += std::min(text_.size() + line_end, rest.size());
+  unread_.remove_prefix(through_line_end(unread_, text_.size()));
+}
+
+void line_reader::take_text(std::string& to) {
+  constexpr std::size_t usual_size = longest_line / 4;
+  refill();
+  text_ = {};
+  // Lines that end within the usual size, or else one longer line.
+  const std::size_t last_end = unread_.substr(0, usual_size).find_last_of("\r\n");
+  const std::size_t end =
+      last_end != std::string_view::npos ? last_end : std::min(unread_.find_first_of("\r\n"), unread_.size());
+  to = unread_.substr(0, through_line_end(unread_, end));
+  unread_.remove_prefix(to.size());
 }
 
 std::size_t line_reader::split_words(std::string_view text) {

@@ -16,6 +16,18 @@ class line_reader {
  public:
   explicit line_reader(input_file& file);
 
+  /// Reads only `text`, which comes after `earlier_lines` of the file and must outlast the reader.
+  line_reader(input_file& file, std::string_view text, std::uint64_t earlier_lines)
+      : file_(&file), unread_(text), is_part_(true), line_(earlier_lines) {}
+
+  line_reader(const line_reader&) = delete;
+  line_reader& operator=(const line_reader&) = delete;
+  ~line_reader() = default;
+
+  /// Takes a few hundred KiB of whole lines, unread and uncounted; or nothing, at the end of the file.
+  void take_text(std::string& to);
+  void count_lines(std::uint64_t count) { line_ += count; }
+
   /// Moves to the next line that has any words. Returns false at the end of the file.
   bool next();
 
@@ -30,12 +42,13 @@ class line_reader {
   [[nodiscard]] std::uint64_t line() const { return line_; }
 
   /// How many bytes follow the current line.
-  [[nodiscard]] std::uint64_t remaining() const { return file_->remaining() + (buffer_.size() - consumed_); }
+  [[nodiscard]] std::uint64_t remaining() const { return (is_part_ ? 0 : file_->remaining()) + unread_.size(); }
 
   /// Throws an io_error that names the current line.
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:
+  void refill();
   void take_line();
 
   /// Adds the words of the first line of `text`, and returns that line's length.
@@ -43,7 +56,8 @@ class line_reader {
 
   input_file* file_;
   std::string buffer_;
-  std::size_t consumed_ = 0;
+  std::string_view unread_;
+  bool is_part_ = false;
   std::uint64_t line_ = 0;
   std::string_view text_;
   std::vector<std::string_view> words_;

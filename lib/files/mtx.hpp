@@ -33,7 +33,7 @@ mtx_header read_mtx_header(line_reader& lines);
 
 loaded_matrix read_mtx(input_file& file, const load_request& request);
 
-/// Writes a general array, with the digits that give each value back exactly.
+/// Writes a general array, or the coordinates of compressed rows, with the digits that give each value back exactly.
 void write_mtx(output_file& file, const save_request& request);
 
 }  // namespace weft::detail::files

@@ -50,6 +50,14 @@ void mtx_columns::check(const line_reader& lines) {
   }
 }
 
+bool mtx_columns::append(const mtx_columns& later, std::uint64_t earlier_lines) {
+  if ((line_with_number_ | later.line_with_number_) != 0 && (line_without_number_ | later.line_without_number_) != 0)
+    return false;
+  if (later.line_with_number_ != 0) line_with_number_ = earlier_lines + later.line_with_number_;
+  if (later.line_without_number_ != 0) line_without_number_ = earlier_lines + later.line_without_number_;
+  return true;
+}
+
 std::string mtx_columns::expected_form(const line_reader& lines) const {
   std::string form = header_.format == mtx_format::coordinate ? "row column" : "";
   if (header_.field != mtx_field::pattern) {

@@ -21,6 +21,10 @@ class mtx_columns {
   /// Throws if the current line has too few words, or if ignoring the rest might give a wrong value.
   void check(const line_reader& lines);
 
+  /// Counts in the lines that `later` checked, which follow `earlier_lines`. Returns false if check() would have
+  /// thrown.
+  [[nodiscard]] bool append(const mtx_columns& later, std::uint64_t earlier_lines);
+
  private:
   [[nodiscard]] std::string expected_form(const line_reader& lines) const;
 

@@ -6,6 +6,7 @@
 
 #include "mtx.hpp"
 #include "number.hpp"
+#include "weft/detail/device/access/packed_indices.hpp"
 
 namespace weft::detail::files {
 namespace {
@@ -22,7 +23,7 @@ std::string field_name(const save_request& request) {
   if (!is_whole(request.type)) return "real";
   // SciPy reads "integer" as int64. Its own field for larger values is not standard, so only they get it.
   if (request.type == number_type{number_kind::unsigned_integer, sizeof(std::uint64_t)}) {
-    for (index place = 0; place < request.rows * request.cols; ++place) {
+    for (index place = 0; place < request.count(); ++place) {
       if (element(request, place).real > std::numeric_limits<std::int64_t>::max()) return "unsigned-integer";
     }
   }
@@ -56,9 +57,17 @@ void write_value(output_file& file, number_type type, const number& value) {
 void write_mtx(output_file& file, const save_request& request) {
   const std::string field_to_shape =
       field_name(request) + " general\n" + std::to_string(request.rows) + " " + std::to_string(request.cols);
-  if (request.rows == 0) {
-    // SciPy 1.17 crashes on an array with no rows, and reads the same matrix as coordinates.
-    file.write("%%MatrixMarket matrix coordinate " + field_to_shape + " 0\n");
+  // SciPy 1.17 crashes on an array with no rows, and reads the same matrix as coordinates.
+  if (request.offsets != nullptr || request.rows == 0) {
+    file.write("%%MatrixMarket matrix coordinate " + field_to_shape + " " + std::to_string(request.count()) + "\n");
+    const packed_indices columns{request.columns, packed_indices::words_for(request.cols)};
+    for (index row = 0; row < request.rows; ++row) {
+      for (index n = request.offsets[row]; n < request.offsets[row + 1]; ++n) {
+        write_word(file, row + 1, ' ');
+        write_word(file, columns(0, n) + 1, ' ');
+        write_value(file, request.type, element(request, n));
+      }
+    }
     return;
   }
   file.write("%%MatrixMarket matrix array " + field_to_shape + "\n");

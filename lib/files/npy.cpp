@@ -99,11 +99,25 @@ auto* column_turner(std::size_t size) {
   }
 }
 
+/// The row-major place of the nth element in Fortran's order.
+std::size_t place_of_nth(const std::vector<std::size_t>& sizes, std::size_t nth) {
+  std::size_t place = 0;
+  for (const std::size_t size : sizes) {
+    place = place * size + nth % size;
+    nth /= size;
+  }
+  return place;
+}
+
 /// Reads a chunk at a time, so that the file is never in memory beside the result.
 void read_and_convert(input_file& file, const npy_header& header, number_type type, std::byte* result) {
-  const auto rows = static_cast<std::size_t>(header.rows);
-  const auto cols = static_cast<std::size_t>(header.cols);
-  const bool turns = header.fortran_order && rows > 1 && cols > 1;
+  if (header.rows == 0 || header.cols == 0) return;
+  std::vector<std::size_t> sizes;
+  std::ranges::copy_if(header.sizes, std::back_inserter(sizes), [](index size) { return size > 1; });
+  const bool turns = header.fortran_order && sizes.size() > 1;
+  // The first dimension against all the others.
+  const std::size_t rows = sizes.empty() ? 1 : sizes.front();
+  const std::size_t cols = static_cast<std::size_t>(header.rows * header.cols) / rows;
   // Turning needs many columns at once, to write whole cache lines.
   const std::size_t most = std::min(rows * cols, (std::size_t{1} << 17) / (turns ? 1 : header.type.size));
   std::vector<std::byte> chunk(most * header.type.size);
@@ -112,21 +126,26 @@ void read_and_convert(input_file& file, const npy_header& header, number_type ty
     count = std::min(most, rows * cols - first);
     // Whole columns, or a part of one.
     if (turns) count = rows <= most ? count / rows * rows : std::min(count, rows - first % rows);
-    const auto place = [&](std::size_t nth) { return turns ? nth % rows * cols + nth / rows : nth; };
+    const auto place = [&](std::size_t nth) { return turns ? place_of_nth(sizes, nth) : nth; };
     const std::uint64_t chunk_byte = file.position();
     file.read(chunk.data(), count * header.type.size);
     if (header.big_endian) swap_bytes(header.type, chunk.data(), count);
 
-    std::byte* const to = result + place(first) * type.size;
+    std::byte* const to = result + first * type.size;
     const std::size_t good = convert_all(header.type, chunk.data(), type, turns ? columns.data() : to, count);
     if (good < count) {
       const std::size_t offset = good * header.type.size;
-      file.fail_at_byte(chunk_byte + offset, "at [" + std::to_string(place(first + good) / cols) + ", " +
-                                                 std::to_string(place(first + good) % cols) + "], " +
+      file.fail_at_byte(chunk_byte + offset, "at [" + std::to_string(place(first + good) / header.cols) + ", " +
+                                                 std::to_string(place(first + good) % header.cols) + "], " +
                                                  why_refused(type, decode(header.type, chunk.data() + offset)));
     }
     const std::size_t height = std::min(rows, count);
-    if (turns) column_turner(type.size)(columns.data(), height, count / height, to, cols);
+    // With more than two dimensions, columns that follow each other in the file are not neighbours in the result.
+    const std::size_t width = sizes.size() == 2 ? count / height : 1;
+    for (std::size_t done = 0; turns && done < count; done += height * width) {
+      column_turner(type.size)(columns.data() + done * type.size, height, width,
+                               result + place(first + done) * type.size, cols);
+    }
   }
 }
 

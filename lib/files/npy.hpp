@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "input_file.hpp"
 #include "output_file.hpp"
@@ -17,7 +18,8 @@ struct npy_header {
   number_type type{};
   bool big_endian = false;
   bool fortran_order = false;
-  index rows = 1;
+  std::vector<index> sizes;
+  index rows = 1;  ///< The product of all the sizes but the last.
   index cols = 1;
   std::uint64_t shape_byte = 0;  ///< Where the file states its shape, for messages.
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "npy.hpp"
@@ -55,18 +56,18 @@ class dictionary_parser {
   void parse_shape() {
     skip_spaces();
     header_.shape_byte = byte();
-    std::vector<index> sizes;
+    std::vector<index>& sizes = header_.sizes;
     expect("(");
     while (!accept(")")) {
       sizes.push_back(parse_size());
       if (!next_is(")")) expect(",");
     }
-    if (sizes.size() > 2) {
-      file_->fail_at_byte(header_.shape_byte, "the array has " + std::to_string(sizes.size()) +
-                                                  " dimensions, but a matrix has 2; reshape it before saving");
+    if (sizes.empty()) return;
+    header_.cols = sizes.back();
+    for (const index size : std::span(sizes).first(sizes.size() - 1)) {
+      if (__builtin_mul_overflow(header_.rows, size, &header_.rows))
+        file_->fail_at_byte(header_.shape_byte, "the array has too many rows to index");
     }
-    if (sizes.size() == 2) header_.rows = sizes.front();
-    if (!sizes.empty()) header_.cols = sizes.back();
   }
 
   index parse_size() {

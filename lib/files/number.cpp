@@ -59,13 +59,13 @@ std::uint16_t half_bits(number_kind kind, double value) {
 }
 
 bool encode_floating(number_type type, long double value, std::byte* to) {
-  if (type.size == sizeof(double)) {
-    write_as(static_cast<double>(value), to);
-  } else if (type.size == sizeof(float)) {
-    write_as(static_cast<float>(value), to);
-  } else {
-    write_as(half_bits(type.kind, static_cast<double>(value)), to);
-  }
+  const auto write = [&](auto rounded) {
+    write_as(rounded, to);
+    return !std::isinf(rounded) || std::isinf(value);
+  };
+  if (type.size == sizeof(double)) return write(static_cast<double>(value));
+  if (type.size == sizeof(float)) return write(static_cast<float>(value));
+  write_as(half_bits(type.kind, static_cast<double>(value)), to);
   return !std::isinf(decode_floating(type, to)) || std::isinf(value);
 }
 

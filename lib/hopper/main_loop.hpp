@@ -77,8 +77,12 @@ template <bool Across, class Work, class Plan>
 __device__ __forceinline__ void feed_tile(const arguments<Work>& in, const Plan& plan, const tensor::task& task,
                                           ring& at) {
   const int rank = rank_in_cluster();
-  const int row = static_cast<int>(task.row) + rank * block_rows;
-  const int col = static_cast<int>(task.col) + rank * block_rows;
+  int row = static_cast<int>(task.row) + rank * block_rows;
+  int col = static_cast<int>(task.col) + rank * block_rows;
+  if constexpr (requires { in.work.blocks; }) {
+    row += static_cast<int>(task.block) * in.work.blocks.a_lines;
+    col += static_cast<int>(task.block) * in.work.blocks.b_lines;
+  }
   plan.for_each_partial(task.slices, [&](const tensor::partial_product& partial) {
 #pragma unroll 1
     for (int slice = partial.slices.first; slice < partial.slices.end; ++slice, at.advance()) {
@@ -202,11 +206,11 @@ __device__ __forceinline__ void multiply(const tensor::work<Method>& work, const
       mine.template add_partial<Method>(partial);
       if (!partial.flushes) return;
       const index row = task.row + rank_in_cluster() * block_rows + mine.warp * 16;
-      const destination<Method> to{&work.c(row, task.col),
+      const destination<Method> to{&work.c(row, task.col) + work.blocks.origin_of(task.block),
                                    work.c.row_stride,
                                    work.c.col_stride,
-                                   static_cast<int>(work.a.lines - row),
-                                   static_cast<int>(work.b.lines - task.col),
+                                   static_cast<int>(work.blocks.m - row),
+                                   static_cast<int>(work.blocks.n - task.col),
                                    has_old,
                                    work.method.scale(partial.weight)};
       flush(work.method, mine.sums, s.turning[mine.warp], to, static_cast<int>(threadIdx.x) % warp_size);

@@ -173,7 +173,7 @@ __device__ __forceinline__ void shortlist_loop(const arguments<Pass>& in, std::b
     for_each_task(in.work, [&](const tensor::sweep::column_strip& strip) {
 #pragma unroll 1
       for (int row = strip.first_row; row < strip.end_row; row += tensor::cluster_tile)
-        feed_tile<false>(in, tensor::single_plan{}, {row, strip.col, {0, slices}, false}, at);
+        feed_tile<false>(in, tensor::single_plan{}, {row, strip.col, {0, slices}, 0, false}, at);
     });
   };
   take_roles(s, feed_tiles, [&] { score_tiles(in.work, slices, s); });

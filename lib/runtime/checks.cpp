@@ -114,4 +114,19 @@ void require_usable(const char* call, const borrowed& memory) {
   require_reachable(call, memory.origin);
 }
 
+element_span span_of_blocks(const borrowed& first, index count, index stride) {
+  const char* const call = "batch_view";
+  const auto [rows, cols, rank] = require_possible(call, first.shape, first.element_size);
+  if (require_possible(call, {count, first.shape.size()}, first.element_size).size() == 0) return {0, 0};
+  require_usable(call, first);
+  require_usable(call, {first.origin, {count, 1}, stride, 0, first.element_size, first.alignment});
+  wide low = 0;
+  wide high = 0;
+  for (const index reach : {(rows - 1) * first.row_stride, (cols - 1) * first.col_stride, (count - 1) * stride})
+    (reach < 0 ? low : high) += magnitude(reach);
+  if ((low + high + 1) * first.element_size > most_bytes)
+    throw shape_error(prefix(call) + "the blocks are too large to index at these strides");
+  return {-static_cast<index>(low), static_cast<index>(low + high + 1)};
+}
+
 }  // namespace weft::detail

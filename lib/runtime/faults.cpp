@@ -68,16 +68,28 @@ fault_record take(fault_record& record) {
 
 void throw_if_any(const fault_record& fault) {
   const auto as_unsigned = static_cast<std::uint64_t>(fault.value);
-  const auto outside = [&](const std::string& call, const char* of_what) {
-    const std::string chosen = fault.kind >= unsigned_fault ? std::to_string(as_unsigned) : std::to_string(fault.value);
-    return call + ": index " + chosen + " at position " + std::to_string(fault.position) + " is outside the " +
-           std::to_string(fault.limit) + " " + of_what;
+  const auto value_at = [&](const char* what) {
+    return what + (" " + (fault.kind >= unsigned_fault ? std::to_string(as_unsigned) : std::to_string(fault.value))) +
+           " at position " + std::to_string(fault.position);
+  };
+  const auto outside = [&](const char* what, const char* of_what) {
+    return value_error(value_at(what) + " is outside the " + std::to_string(fault.limit) + " " + of_what);
   };
   switch (static_cast<fault_kind>(fault.kind % unsigned_fault)) {
     case fault_kind::none: return;
-    case fault_kind::gathered_row: throw value_error(outside("gather", "rows"));
-    case fault_kind::gathered_element: throw value_error(outside("gather", "elements"));
-    case fault_kind::taken: throw value_error(outside("take", "elements of a line"));
+    case fault_kind::gathered_row: throw outside("gather: index", "rows");
+    case fault_kind::gathered_element: throw outside("gather: index", "elements");
+    case fault_kind::taken: throw outside("take: index", "elements of a line");
+    case fault_kind::offset_outside: throw outside("segments: offset", "elements");
+    case fault_kind::offset_falls:
+      throw value_error(value_at("segments: offset") + " falls below the " + std::to_string(fault.limit) +
+                        " before it");
+    case fault_kind::grouped_key: throw outside("groups: key", "groups");
+    case fault_kind::counted_key: throw outside("bincount: key", "bins");
+    case fault_kind::scattered_row: throw outside("scatter: index", "rows");
+    case fault_kind::scattered_element: throw outside("scatter: index", "elements");
+    case fault_kind::entry_row: throw outside("sparse: row index", "rows");
+    case fault_kind::entry_col: throw outside("sparse: column index", "columns");
     case fault_kind::distance_overflow:
       throw value_error("pairwise: a distance is more than " + std::to_string(as_unsigned) +
                         ", the most that its type holds; use pairwise<double>, or an output of double for matmul");

@@ -103,6 +103,19 @@ bool has_address_of(const written_memory& output, const void* bytes, std::size_t
   return false;
 }
 
+void require_distinct_blocks(const char* call, const region& first, index count, index step) {
+  require_distinct_elements(call, first);
+  if (count < 2 || first.shape.size() == 0) return;
+  // The first block must share nothing with the others. As below, the walks up from one and down from the other meet.
+  std::vector<progression> sides = sides_of(first, first);
+  const auto reach = static_cast<index>(span_of(first).end - span_of(first).first) - first.element_size;
+  if (step != 0) sides.push_back({std::abs(step), count - 2});
+  std::ranges::sort(sides, std::greater{}, &progression::step);
+  if (!can_sum_to(sides, reach - std::abs(step), reach - std::abs(step))) return;
+  throw value_error(std::string(call) + ": the output's blocks, which are " +
+                    std::to_string(step / first.element_size) + " elements apart, overlap each other");
+}
+
 void require_separate(const char* call, const region& a, const region& b) {
   if (!may_meet(a, b)) return;
   // Count up from a's lowest element and down from b's highest. They share a byte if the two walks nearly close the

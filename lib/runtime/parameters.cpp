@@ -47,6 +47,29 @@ void require_choice(const char* call, index choices, index indices, extent shape
     throw value_error(joined(call, ": there is nothing for an index to choose in ", to_string(shape)));
 }
 
+extent blocks_within(extent whole, extent block) {
+  const auto divides = [](index part, index side) { return part > 0 ? side % part == 0 : part == 0 && side == 0; };
+  require_shapes(divides(block.rows, whole.rows) && divides(block.cols, whole.cols), "batch", {"the matrix", whole},
+                 {"a block", block}, "the blocks must divide the matrix");
+  return {block.rows > 0 ? whole.rows / block.rows : 1, block.cols > 0 ? whole.cols / block.cols : 1};
+}
+
+void require_as_many_blocks(const char* call, const char* first, index first_count, const char* second,
+                            index second_count) {
+  if (first_count == second_count) return;
+  throw shape_error(joined(call, ": ", first, " has ", first_count, " blocks but ", second, " has ", second_count,
+                           "; batches must have as many"));
+}
+
+extent stacked_extent(const char* call, index count, extent block) {
+  return {require_possible(call, {count, block.rows}).size(), block.cols};
+}
+
+void require_bin_count(index count, index keys) {
+  require_choice("bincount", count, keys, require_possible("bincount", vector_extent(count)));
+  if (count > largest<int>) throw value_error(joined("bincount: ", count, " bins are more than the most, 2^31 - 1"));
+}
+
 void require_share(const char* call, double q) {
   if (!(q >= 0 && q <= 1)) throw value_error(joined(call, ": q is ", q, "; it must be from 0 to 1"));
 }

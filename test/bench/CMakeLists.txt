@@ -7,7 +7,7 @@ if(WEFT_CHECK_ONLY)
 endif()
 
 add_executable(weft_bench ${sources})
-target_link_libraries(weft_bench PRIVATE weft::weft CUDA::cublas)
+target_link_libraries(weft_bench PRIVATE weft::weft CUDA::cublas CUDA::cusparse)
 weft_warnings(weft_bench)
 
 # One program by each compiler, for test/bench/first_use.

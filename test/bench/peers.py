@@ -200,11 +200,50 @@ def programs() -> Iterator[Row]:
         yield Row("programs", job, shape, "PyTorch", ms, 1000 / ms, "calls/s")
 
 
+def keyed_jobs() -> Iterator[tuple[str, str, Callable[[], object]]]:
+    """Yield PyTorch's sums by key, with atomics and so not repeatable, and its counts."""
+    import torch
+
+    for job, length, cols in (("sums by key", 1 << 26, ()), ("sums of rows by key", 1 << 20, (64,))):
+        x = torch.rand(length, *cols, device="cuda")
+        share = torch.rand(length, device="cuda", dtype=torch.float64)
+        for count in (16, 1024, 1 << 20):
+            for spread, keys in (("even", (count * share).long()), ("skewed", (count**share).long() - 1)):
+                sums = torch.empty(count, *cols, device="cuda")
+                yield (
+                    job,
+                    f"{count} {spread}",
+                    partial(lambda out, at, x: out.zero_().index_add_(0, at, x), sums, keys, x),
+                )
+                if not cols:
+                    yield "bincount", f"{count} {spread}", partial(torch.bincount, keys, minlength=count)
+
+
+def groups() -> Iterator[Row]:
+    """Yield the peers of the group `groups`."""
+    if find_spec("torch") is None:
+        print("PyTorch is not installed, so its sums by key were left out.")
+        return
+    for job, shape, run in keyed_jobs():
+        ms = median_ms(run)
+        yield Row("groups", job, shape, "PyTorch", ms, 1000 / ms, "calls/s")
+
+
+def batches() -> Iterator[Row]:
+    """Yield CuPy's batches of integer products."""
+    for side in (3, 4, 8, 13, 16, 24, 32, 48, 64, 128, 200, 512):
+        a = cupy.random.randint(0, 1 << 30, ((1 << 26) // side**2, side, side), "int32")
+        ms = median_ms(partial(cupy.matmul, a, a.copy()))
+        yield Row("batches", "int32", str(side), "CuPy", ms, 1000 / ms, "calls/s")
+
+
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "portable": portable,
     "lines": lines,
     "jobs": jobs,
     "programs": programs,
+    "groups": groups,
+    "batches": batches,
 }
 
 

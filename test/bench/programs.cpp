@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <string>
 
-#include "bench.hpp"
 #include "program_peers.hpp"
+#include "track.hpp"
 #include "weft/weft.hpp"
 
 namespace bench {
@@ -19,26 +19,8 @@ namespace views = weft::views;
 constexpr index elements = 1 << 28;
 constexpr double size = 4.0 * elements;
 
-class track {
+class track : public copy_track {
  public:
-  track() {
-    const auto copy = [&] { cudaMemcpyAsync(y.data(), x.data(), elements * sizeof(float), cudaMemcpyDeviceToDevice); };
-    copy_rate_ = 2 * size / measure("copy", "2^28", bytes(2 * size), {{"cudaMemcpy", copy}})[0].ms;
-  }
-
-  /// `least_bytes` are those that the job must read and write.
-  void time(const std::string& job, const std::string& shape, double least_bytes,
-            const std::vector<contender>& field) const {
-    const std::vector<timing> times = measure(job, shape, bytes(least_bytes), field);
-    std::printf("%-28s %-12s %3.0f%% of copy rate", job.c_str(), shape.c_str(),
-                100 * least_bytes / times[0].ms / copy_rate_);
-    for (std::size_t n = 0; n < field.size(); ++n) {
-      std::printf(" | %s %.3f ms%s", field[n].name.c_str(), times[n].ms, times[n].right ? "" : " WRONG");
-    }
-    std::printf("\n");
-    std::fflush(stdout);
-  }
-
   /// Times a copy of `from`, whose last element `expected()` works out by itself.
   template <class From, class To>
   void time_copy(const std::string& job, const std::string& shape, const From& from, To to,
@@ -55,9 +37,6 @@ class track {
 
   weft::vector<float> x = views::normal<float>(elements, 1);
   weft::vector<float> y = weft::vector<float>(elements);
-
- private:
-  double copy_rate_ = 0;
 };
 
 /// The element that is this far above and to the left of the last.

@@ -60,7 +60,15 @@ def peers_of(case: Case) -> list[tuple[Case, str]]:
             return [(case, "PyTorch"), (case, "CUB")]
         case ("programs", "lower_bound", _):
             return [(case, "PyTorch"), (case, "Thrust")]
-        case ("jobs" | "programs", _, _):
+        case ("segments", "ragged sorts", shape):
+            return [(case, "two radix sorts")] + ([(case, "CUB")] if shape.endswith("even") else [])
+        case ("segments", _, _):
+            return [(case, "CUB")]
+        case ("sparse", _, _):
+            return [(case, "cuSPARSE"), (case, "cuSPARSE repeatable")]
+        case ("batches", kind, _):
+            return [(case, "CuPy" if kind == "int32" else "cuBLAS")]
+        case ("jobs" | "programs" | "groups", _, _):
             return [(case, "PyTorch")]
         case ("shapes", "int8", "4095x4097x4093" | "64x64x262144"):
             return []

@@ -54,6 +54,29 @@ STEPS = {
         for n in (1000, 1 << 20, 1 << 26)
     },
 }
+KEYED = {
+    f"{name} by {count:,} {spread} keys": Case("groups", job, f"{count} {spread}")
+    for name, job in (
+        ("Sums of 2²⁶ floats", "sums by key"),
+        ("Sums of 2²⁰ rows of 64", "sums of rows by key"),
+        ("`bincount` of 2²⁶", "bincount"),
+    )
+    for count in (16, 1024, 1 << 20)
+    for spread in ("even", "skewed")
+}
+SEGMENTS = {
+    f"{job.capitalize()} of {count:,} {spread} segments": Case("segments", f"ragged {job}", f"{count} {spread}")
+    for job in ("sums", "scans", "sorts")
+    for count in (1 << 10, 1 << 20, 1 << 24)
+    for spread in ("even", "skewed")
+}
+SPARSE = {
+    f"Sparse {graph} times {by}": Case("sparse", f"sparse times {by}", graph)
+    for by in ("a vector", "64 columns")
+    for graph in ("mesh", "power law")
+}
+BATCH_TYPES = ("float", "double", "half", "int32")
+BATCH_SIDES = ("3", "4", "8", "13", "16", "24", "32", "48", "64", "128", "200", "512")
 
 
 def figure(value: float) -> str:
@@ -99,7 +122,11 @@ def slowest_first(results: Results) -> dict[str, Case]:
     for job in LINE_JOBS:
         cases |= {f"{job.capitalize()}, {label(c.shape)} columns": c for c in raced("lines", job, WIDTHS)}
     cases |= {f"{c.job.capitalize()} of 1,000 floats": c for c in SMALL_CALLS}
-    return dict(sorted((cases | VECTOR_SCAN | JOBS | STEPS).items(), key=lambda item: results.race(item[1]).speedup))
+    cases |= {
+        f"{c.job} batches of side {c.shape}": c for job in BATCH_TYPES for c in raced("batches", job, BATCH_SIDES)
+    }
+    cases |= VECTOR_SCAN | JOBS | STEPS | KEYED | SEGMENTS | SPARSE
+    return dict(sorted(cases.items(), key=lambda item: results.race(item[1]).speedup))
 
 
 def headline(results: Results, card: str) -> str:
@@ -241,14 +268,35 @@ def paths(results: Results) -> str:
     return table(["Shortest paths", "`closure`", "Its Top/s", "One `min_plus` product's"], rows)
 
 
-def steps(results: Results) -> str:
-    copy = results.rate(Case("programs", "copy", "2^28"), "cudaMemcpy")
+def share_in_group(results: Results, case: Case) -> str:
+    """Give the percentage of the rate of the copy that the case's own group timed."""
+    return f"{100 * results.rate(case, 'Weft') / results.rate(Case(case.group, 'copy', '2^28'), 'cudaMemcpy'):.0f}"
 
+
+def steps(results: Results, cases: dict[str, Case]) -> str:
     def row(name: str, case: Case) -> list[str]:
-        race, share = results.race(case), f"{100 * results.rate(case, 'Weft') / copy:.0f}"
+        race, share = results.race(case), share_in_group(results, case)
         return [name, duration(race.ms), share, f"{race.peer} {duration(race.peer_ms)}", marked(race.speedup)]
 
-    return table(["Step", "Weft", "% of copy rate", "Best peer", "Speed-up"], [row(*step) for step in STEPS.items()])
+    return table(["Step", "Weft", "% of copy rate", "Best peer", "Speed-up"], [row(*step) for step in cases.items()])
+
+
+def k_means(results: Results) -> str:
+    time = duration(results.ms(Case("groups", "round of k-means", "1024"), "Weft"))
+    return f"A whole round of k-means, on 2²⁰ points of 64 dimensions and 1,024 centres, takes {time}."
+
+
+def sparse_paths(results: Results) -> str:
+    ratios = sorted(results.ms(case, "Weft min_plus") / results.ms(case, "Weft") for case in SPARSE.values())
+    return f"Over `min_plus` these take {span([ratio(x) for x in ratios])} times as long."
+
+
+def batches(results: Results) -> str:
+    def cell(case: Case) -> str:
+        return f"{share_in_group(results, case)}; {marked(results.race(case).speedup)}"
+
+    rows = [[side, *(cell(Case("batches", kind, side)) for kind in BATCH_TYPES)] for side in BATCH_SIDES]
+    return table(["Side", *BATCH_TYPES], rows)
 
 
 def regression(results: Results) -> str:
@@ -276,7 +324,13 @@ def blocks(results: Results, card: str) -> dict[str, str]:
         "queued calls": queued_calls(results),
         "jobs": races(results, "Job", JOBS),
         "paths": paths(results),
-        "steps": steps(results),
+        "steps": steps(results, STEPS),
+        "groups": steps(results, KEYED),
+        "k means": k_means(results),
+        "segments": steps(results, SEGMENTS),
+        "sparse": steps(results, SPARSE),
+        "sparse paths": sparse_paths(results),
+        "batches": batches(results),
         "regression": regression(results),
     }
 

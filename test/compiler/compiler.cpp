@@ -102,11 +102,13 @@ BOOST_AUTO_TEST_CASE(every_kernel_compiles) {
   auto kinds = compile_half(0, 90);
   kinds.merge(other_half.get());
   for (const std::string kind :
-       {"copy_kernel",           "transpose_kernel", "element_kernel",      "fold_kernel",  "carrying_scan_kernel",
-        "look_back_scan_kernel", "softmax_kernel",   "tile_sort_kernel",    "merge_kernel", "chunk_kernel",
-        "tiled_product",         "fold_along",       "short_product",       "tiled_lines",  "tensor::preparation",
-        "select_kernel",         "bisect_kernel",    "radix_select_kernel", "count_kernel", "lower_bound_kernel",
-        "correlate_kernel"}) {
+       {"copy_kernel",          "transpose_kernel",      "element_kernel",      "fold_kernel",
+        "carrying_scan_kernel", "look_back_scan_kernel", "softmax_kernel",      "tile_sort_kernel",
+        "merge_kernel",         "chunk_kernel",          "tiled_product",       "fold_along",
+        "short_product",        "tiled_lines",           "tensor::preparation", "select_kernel",
+        "bisect_kernel",        "radix_select_kernel",   "count_kernel",        "lower_bound_kernel",
+        "correlate_kernel",     "ragged_fold_kernel",    "ragged_scan_kernel",  "ragged_merge_kernel",
+        "key_table_kernel",     "tiny_product_kernel",   "tiled_batch_kernel"}) {
     BOOST_TEST(kinds.contains("weft::detail::" + kind), "no machine code was made for a " << kind);
   }
 }

@@ -82,3 +82,17 @@ void products(weft::matrix<std::uint32_t>& u, weft::matrix<float>& m, weft::matr
   static_cast<void>(weft::reduce(weft::rows(views::pairwise(m, m, weft::l1{}) | views::transform(leaky{}))));
   static_cast<void>(weft::argmin(weft::cols(views::pairwise(b, b, weft::squared_l2{}))));
 }
+
+void ragged_lines(weft::vector<float>& v, weft::vector<int>& at, weft::matrix<__half>& h) {
+  static_cast<void>(weft::variance(weft::groups(v, at, 3)));
+  static_cast<void>(weft::argmax(weft::segments(h, at)));
+  weft::inclusive_scan(weft::segments(v, at), v);
+  static_cast<void>(weft::softmax(weft::segments(v, at)));
+  weft::sort(weft::segments(v, at), nearer{});
+  weft::scatter(weft::bincount(at, 3), at, v);
+}
+
+void sparse_and_batches(weft::vector<int>& at, weft::vector<std::int64_t>& v, weft::matrix<std::int64_t>& m) {
+  weft::matmul(weft::sparse<int>(3, 3, at, at, at, weft::max_plus{}), v, v, weft::max_plus{});
+  weft::matmul(weft::batch(m, 2, 2), views::transpose(weft::batch(m, 2, 2)), m);
+}

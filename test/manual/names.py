@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 NAME = re.compile(
-    r"WEFT_(?:DEFINE_REDUCTION|DEFINE_TEST|UNARY_FUNCTION)\((\w+)|"
+    r"WEFT_(?:DEFINE_(?:RAGGED_)?REDUCTION|DEFINE_DEFAULT_POLICY|DEFINE_TEST|UNARY_FUNCTION)\((\w+)|"
     r"(?:struct|class|concept|using|enum)(?: class)? (\w+)|.*?(\w+)(?: =|[({;])"
 )
 

@@ -16,6 +16,7 @@ NUMBER = re.compile(r"-?\d+\.?\d*")
 
 try:
     import numpy as np
+    import scipy  # noqa: F401
 except ImportError as missing:
     print(missing)
     sys.exit(1 if "WEFT_REQUIRE_SCIPY" in os.environ else SKIPPED)
@@ -42,6 +43,8 @@ def main(programs: Path, data: Path) -> int:
         check(programs, twin.stem)
     if (data / "digits.npy").exists():
         check(programs, "regression", data / "digits.npy")
+        check(programs, "k_means", data / "digits.npy")
+        check(programs, "sparse_graph", data / "flights.mtx")
     with tempfile.TemporaryDirectory() as folder:
         table = np.random.default_rng(1).standard_t(3, (999, 6))
         table[np.random.default_rng(2).random(table.shape) < [0, 0.1, 0.2, 0.3, 0.4, 1]] = np.nan

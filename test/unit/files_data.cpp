@@ -70,8 +70,7 @@ BOOST_AUTO_TEST_CASE(numpy_files_of_every_type_order_and_version) {
 }
 
 BOOST_AUTO_TEST_CASE(numpy_files_that_are_no_matrix_name_the_cause) {
-  for (const auto& refusal : {std::pair{"three_d", "has 3 dimensions"}, std::pair{"structured", "is structured"},
-                              std::pair{"truncated", "is truncated"}}) {
+  for (const auto& refusal : {std::pair{"structured", "is structured"}, std::pair{"truncated", "is truncated"}}) {
     BOOST_CHECK_EXCEPTION(
         static_cast<void>(weft::load<float>(data_path("npy/") + refusal.first + ".npy")), weft::io_error,
         [&](const weft::io_error& e) { return std::string(e.what()).find(refusal.second) != std::string::npos; });

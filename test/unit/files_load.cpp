@@ -289,7 +289,7 @@ BOOST_AUTO_TEST_CASE(broken_npy_names_the_byte_and_cause) {
   check_refused("\x93NUMPY\4\0\0\0"s, "byte 6: the .npy version is 4.0");
   check_refused(npy("|O", "()", ""), "the dtype '|O' is not");
   check_refused(npy("|u1", "(-1,)", ""), "expected a size");
-  check_refused(npy("|u1", "(1, 1, 1)", "\1"), "3 dimensions");
+  check_refused(npy("|u1", "(4294967296, 4294967296, 0)", ""), "too many rows");
   check_refused(npy("|u1", "()", "\1", "0"), "expected True or False");
   check_refused(npy_with("{'descr': '|u1', 'shape': ()}", "\1"), "the header has no 'fortran_order'");
   check_refused(npy_with("{'descr': '|u1", ""), "byte 20: expected a quoted string");
@@ -317,6 +317,14 @@ BOOST_AUTO_TEST_CASE(host_and_device_memory_each_limit_a_matrix) {
   limited_by("needs 8 bytes, but device memory holds 7", 7);
   std::ofstream(path) << mtx("coordinate real general\n100000000 100000000 0\n");
   limited_by("host memory holds", SIZE_MAX);
+}
+
+BOOST_AUTO_TEST_CASE(arrays_of_more_dimensions_are_stacked) {
+  const std::string twelve = "\1\2\3\4\5\6\7\10\11\12\13\14";
+  BOOST_TEST(values(npy("|u1", "(2, 3, 2)", twelve)) == ints({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}));
+  BOOST_TEST(weft::load<int>(path).rows() == 6);
+  for (const char* shape : {"(2, 3, 2)", "(1, 2, 3, 2, 1)"})
+    BOOST_TEST(values(npy("|u1", shape, twelve, "True")) == ints({1, 7, 3, 9, 5, 11, 2, 8, 4, 10, 6, 12}));
 }
 
 BOOST_AUTO_TEST_CASE(a_path_that_is_no_file_is_refused) {

@@ -53,10 +53,12 @@ void run_task(const tensor::work<Method>& w, const tensor::task& task, index i, 
         if (partial.shifts) sum *= 256;
         const index end = std::min(w.k_bytes, index{partial.slices.end} * tensor::slice_bytes);
         for (index byte = index{partial.slices.first} * tensor::slice_bytes; byte < end; ++byte)
-          sum += piece_product(w, partial, i, j, byte);
+          sum += piece_product(w, partial, i + index{task.block} * w.blocks.a_lines,
+                               j + index{task.block} * w.blocks.b_lines, byte);
         if (!partial.flushes) return;
         const std::uint32_t scale = w.method.scale(partial.weight);
-        w.c(i, j) = has_old ? w.method.added(w.c(i, j), sum, scale) : w.method.first(sum, scale);
+        auto& c = (&w.c(i, j))[w.blocks.origin_of(task.block)];
+        c = has_old ? w.method.added(c, sum, scale) : w.method.first(sum, scale);
         has_old = true;
         sum = 0;
       });
@@ -70,8 +72,8 @@ void plain_loop(const tensor::work<Method>& w) {
   }
   for (unsigned number = 0; number < w.tasks.tasks(); ++number) {
     const tensor::task task = w.tasks.at(number);
-    for (index i = task.row; i < std::min(w.a.lines, task.row + tensor::cluster_tile); ++i) {
-      for (index j = task.col; j < std::min(w.b.lines, task.col + tensor::cluster_tile); ++j) run_task(w, task, i, j);
+    for (index i = task.row; i < std::min(w.blocks.m, task.row + tensor::cluster_tile); ++i) {
+      for (index j = task.col; j < std::min(w.blocks.n, task.col + tensor::cluster_tile); ++j) run_task(w, task, i, j);
     }
   }
 }

@@ -111,6 +111,15 @@ class block_context {
     return shuffle(value, lane() + distance);
   }
 
+  /// A bit for each lane of this warp that passed true. Every lane must call it.
+  WEFT_DEVICE unsigned ballot(bool condition) const {
+    static_assert(threads % warp_size == 0, "weft: a ballot needs a block of whole warps");
+    return machine_.ballot(condition);
+  }
+
+  /// sync() for this warp alone.
+  WEFT_DEVICE void sync_warp() const { machine_.sync_warp(); }
+
   /// Raises `*at` to at least `value`, whatever other threads of any block do to it.
   WEFT_DEVICE void atomic_max(unsigned* at, unsigned value) const { machine_.atomic_max(at, value); }
 

@@ -43,6 +43,13 @@ concept parameter = !policy<X> && !device_operand<X>;
 /// be, and unlike a static_assert it leaves type traits true.
 struct pass_policy_then_inputs_then_output_then_parameters {};
 
+/// Defines the form with no policy of each overload of `name` whose first input satisfies Concept.
+#define WEFT_DEFINE_DEFAULT_POLICY(name, Concept)       \
+  template <Concept X, class... Rest>                   \
+  [[nodiscard]] auto name(const X& x, Rest&&... rest) { \
+    return weft::name(automatic, x, rest...);           \
+  }
+
 }  // namespace detail
 
 /// A container or view. Host ranges match too, so that passing one gets a message that says what to do.

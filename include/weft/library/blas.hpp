@@ -33,6 +33,8 @@ struct blas_operand {
   const void* data;
   index row_stride;
   index col_stride;
+  index block_stride = 0;
+  index call_stride = 0;
 };
 
 struct blas_product {
@@ -43,6 +45,8 @@ struct blas_product {
   blas_operand c;
   product_shape shape;
   bool adds;
+  index count = 1;  ///< Of the blocks in a strided batch.
+  index calls = 1;  ///< Of such batches.
 };
 
 /// Queues the product and returns true, or returns false if cuBLAS cannot take these strides or this alignment.

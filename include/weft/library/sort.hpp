@@ -57,25 +57,32 @@ struct write_record {
   }
 };
 
+/// No record need leave its row of `shape`.
+template <class T, class Less>
+void sort_records(call& caller, sort_record<T>* records, extent shape, const ordering<Less>& within_line) {
+  const by_line_then_value<T, Less> order{within_line};
+#ifdef WEFT_BACKEND_CUDA
+  caller.took("cub::DeviceMergeSort");
+  with_workspace(caller, [&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceMergeSort::StableSortKeys(workspace, bytes, records, shape.size(), order,
+                                                or_legacy(caller.stream()));
+  });
+#else
+  caller.took("std::stable_sort");
+  for_each_index(caller, shape.rows, [&](index row) {
+    std::stable_sort(records + row * shape.cols, records + (row + 1) * shape.cols, order);
+  });
+#endif
+}
+
 template <class From, class Less>
 void rank_by_merging(call& caller, const rank_job<From, Less>& job) {
   using value = typename From::value_type;
   const index length = job.shape.cols;
   const scratch<sort_record<value>> memory(caller, job.shape.size());
   sort_record<value>* const records = memory.data();
-  const by_line_then_value<value, Less> order{job.order};
   for_each_index(caller, job.shape.size(), make_record<From>{job.from, length, records});
-#ifdef WEFT_BACKEND_CUDA
-  caller.took("cub::DeviceMergeSort");
-  with_workspace(caller, [&](void* workspace, std::size_t& bytes) {
-    return cub::DeviceMergeSort::StableSortKeys(workspace, bytes, records, job.shape.size(), order,
-                                                or_legacy(caller.stream()));
-  });
-#else
-  caller.took("std::stable_sort");
-  for_each_index(caller, job.shape.rows,
-                 [&](index line) { std::stable_sort(records + line * length, records + (line + 1) * length, order); });
-#endif
+  sort_records(caller, records, job.shape, job.order);
   for_each_index(caller, job.shape.rows * job.keep,
                  write_record<value>{job.values, job.positions, job.keep, length, records});
 }

@@ -86,9 +86,12 @@ auto with_base(const X& x, const Change& change) {
   }
 }
 
-/// Whether an argument after X is an output. One of X's element type is a value, even if that is a std::array.
+/// Whether an argument after an input of T is an output. A T itself is a value, even if that is a std::array.
+template <class Argument, class T>
+concept output_of = operand<Argument> && !std::is_same_v<std::remove_cvref_t<Argument>, T>;
+
 template <class Argument, class X>
-concept output_for = operand<Argument> && !std::is_same_v<std::remove_cvref_t<Argument>, element_t<X>>;
+concept output_for = output_of<Argument, element_t<X>>;
 
 /// What can stand in an init's place.
 template <class Init>

@@ -53,6 +53,14 @@ class cpu_block {
     if (failure_.thrown()) throw block_abandoned();
   }
 
+  unsigned ballot(int thread, bool condition) {
+    warp& mine = warp_of(thread);
+    if (condition) mine.votes.fetch_or(1U << thread % warp_size, std::memory_order_relaxed);
+    mine.barrier.arrive_and_wait();
+    if (failure_.thrown()) throw block_abandoned();
+    return mine.ballot;
+  }
+
   void leave(int thread) {
     warp_of(thread).barrier.arrive_and_drop();
     barrier_.arrive_and_drop();
@@ -72,8 +80,15 @@ class cpu_block {
   };
 
   struct warp {
-    explicit warp(int lanes) : barrier(lanes) {}
-    std::barrier<> barrier;
+    struct count_ballot {
+      warp* self;
+      void operator()() const noexcept { self->ballot = self->votes.exchange(0, std::memory_order_relaxed); }
+    };
+
+    explicit warp(int lanes) : barrier(lanes, count_ballot{this}) {}
+    std::barrier<count_ballot> barrier;
+    std::atomic<unsigned> votes = 0;
+    unsigned ballot = 0;
     std::array<const void*, warp_size> offers{};
   };
 
@@ -88,6 +103,8 @@ class cpu_block {
 };
 
 bool cpu_thread::any(bool condition) const { return block_->any(condition); }
+
+unsigned cpu_thread::ballot(bool condition) const { return block_->ballot(thread_, condition); }
 
 void cpu_thread::atomic_max(unsigned* at, unsigned value) {
   const std::atomic_ref<unsigned> target(*at);

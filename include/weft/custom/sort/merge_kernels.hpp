@@ -168,6 +168,26 @@ struct split_kernel {
   }
 };
 
+/// Leaves in `items` the merge of the first `from_first` of `count` items with the rest. Item n is `first[n]` or
+/// `second[n]`. The block has synced when it returns.
+template <class Block, class Tile, class Item, class Less>
+WEFT_DEVICE WEFT_INLINE void merge_into_tile(Block& block, Tile& items, const Item* first, const Item* second,
+                                             int from_first, int count, const Less& less) {
+  typename Tile::run mine;
+  WEFT_UNROLL
+  for (int k = 0; k < Tile::each; ++k) {
+    const int n = block.thread() + k * Tile::threads;
+    if (n < count) mine[k][0] = (n < from_first ? first : second)[n];
+  }
+  WEFT_UNROLL
+  for (int k = 0; k < Tile::each; ++k) items.in_turn(block.thread(), k) = mine[k];
+  block.sync();
+  const int start = block.thread() * Tile::each;
+  items.merge(block, start < count, 0, from_first, count, start, less, mine);
+  items.write(start, mine);
+  block.sync();
+}
+
 template <class Item, class Less, class Output>
 struct merge_kernel {
   using tile_type = usual_merge_tile<Item>;
@@ -189,23 +209,8 @@ struct merge_kernel {
     const int count = static_cast<int>(min_of<index>(left, tile_type::size));
     const index split = pass.splits[block.number()];
     const int from_first = static_cast<int>((left > count ? pass.splits[block.number() + 1] : r.first_size) - split);
-    // Item n of the tile is first[n] or second[n].
-    const Item* const first = kept(r.first + split);
-    const Item* const second = kept(r.first + r.first_size + (r.taken - split) - from_first);
-
-    typename tile_type::run mine;
-    WEFT_UNROLL
-    for (int k = 0; k < tile_type::each; ++k) {
-      const int n = block.thread() + k * tile_type::threads;
-      if (n < count) mine[k][0] = (n < from_first ? first : second)[n];
-    }
-    WEFT_UNROLL
-    for (int k = 0; k < tile_type::each; ++k) s.items.in_turn(block.thread(), k) = mine[k];
-    block.sync();
-    const int start = block.thread() * tile_type::each;
-    s.items.merge(block, start < count, 0, from_first, count, start, less, mine);
-    s.items.write(start, mine);
-    block.sync();
+    merge_into_tile(block, s.items, kept(r.first + split),
+                    kept(r.first + r.first_size + (r.taken - split) - from_first), from_first, count, less);
 
     const index position = tile_number * tile_type::size;
     if (output.next != nullptr && count == tile_type::size) {

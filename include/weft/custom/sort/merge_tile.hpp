@@ -152,38 +152,6 @@ class merge_tile {
     }
   }
 
- private:
-  /// Sets `mine` to the start of the merge of [i, i_end) and [j, j_end), and returns how far i got.
-  template <class Less>
-  WEFT_DEVICE WEFT_INLINE int take(int i, int i_end, int j, int j_end, const Less& less, run& mine) {
-    merge_tile& at = *this;
-    box left = at[i];
-    box right = at[j];
-    WEFT_UNROLL
-    for (int k = 0; k < Each; ++k) {
-      const bool compares = harmless_order<Less> || (i < i_end && j < j_end);
-      const bool right_is_less = compares && less(right[0], left[0]);
-      const bool take_right = j < j_end && (i >= i_end || right_is_less);
-      mine[k] = take_right ? right : left;
-      j += take_right ? 1 : 0;
-      i += take_right ? 0 : 1;
-      const box next = at[take_right ? j : i];
-      right = take_right ? next : right;
-      left = take_right ? left : next;
-    }
-    return i;
-  }
-
-  /// Bit k is whether items k and k + 1 of the run at `first` are both set and in one line.
-  WEFT_DEVICE WEFT_INLINE static unsigned joined_neighbours(int first, int line_bits, int lines, int length) {
-    const int pitch = 1 << line_bits;
-    const int pairs = max_of(0, min_of(length - (first & (pitch - 1)), Each) - 1);
-    unsigned joined = 0;
-    WEFT_ROLLED
-    for (int k = 0; k < Each && (first + k) >> line_bits < lines; k += pitch) joined |= ((1U << pairs) - 1) << k;
-    return joined;
-  }
-
   /// Sorts the first `count` numbers with a bitonic network of minima and maxima, in a quarter of sort_run()'s
   /// instructions. That is not stable, so it declines if equal numbers could be told apart: at a NaN or a -0.
   WEFT_DEVICE WEFT_INLINE static bool try_network(run& mine, int count) {
@@ -211,7 +179,8 @@ class merge_tile {
     return true;
   }
 
-  /// Odd-even transposition, which is stable because it exchanges only neighbours.
+  /// Odd-even transposition, which is stable because it exchanges only neighbours. Bit k of `joined` is whether items k
+  /// and k + 1 are both set and in one line.
   template <class Less>
   WEFT_DEVICE WEFT_INLINE static void sort_run(run& mine, unsigned joined, int rounds, const Less& less) {
     WEFT_ROLLED
@@ -230,6 +199,38 @@ class merge_tile {
         }
       }
     }
+  }
+
+ private:
+  /// Sets `mine` to the start of the merge of [i, i_end) and [j, j_end), and returns how far i got.
+  template <class Less>
+  WEFT_DEVICE WEFT_INLINE int take(int i, int i_end, int j, int j_end, const Less& less, run& mine) {
+    merge_tile& at = *this;
+    box left = at[i];
+    box right = at[j];
+    WEFT_UNROLL
+    for (int k = 0; k < Each; ++k) {
+      const bool compares = harmless_order<Less> || (i < i_end && j < j_end);
+      const bool right_is_less = compares && less(right[0], left[0]);
+      const bool take_right = j < j_end && (i >= i_end || right_is_less);
+      mine[k] = take_right ? right : left;
+      j += take_right ? 1 : 0;
+      i += take_right ? 0 : 1;
+      const box next = at[take_right ? j : i];
+      right = take_right ? next : right;
+      left = take_right ? left : next;
+    }
+    return i;
+  }
+
+  /// The `joined` of the run at `first`.
+  WEFT_DEVICE WEFT_INLINE static unsigned joined_neighbours(int first, int line_bits, int lines, int length) {
+    const int pitch = 1 << line_bits;
+    const int pairs = max_of(0, min_of(length - (first & (pitch - 1)), Each) - 1);
+    unsigned joined = 0;
+    WEFT_ROLLED
+    for (int k = 0; k < Each && (first + k) >> line_bits < lines; k += pitch) joined |= ((1U << pairs) - 1) << k;
+    return joined;
   }
 
   // A merge looks up to a run past the end of its ranges.

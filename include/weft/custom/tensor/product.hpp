@@ -31,7 +31,10 @@ template <class X, class Cutter>
 class operand_side {
  public:
   operand_side(const X& x, index lines, index k, const Cutter& cutter, bool may_run_across)
-      : x_(x), lines_(lines), k_(k), cutter_(cutter), along_k_(!runs_down(x, {lines, k})) {
+      : operand_side(x, lines, k, cutter, may_run_across, !runs_down(x, {lines, k})) {}
+
+  operand_side(const X& x, index lines, index k, const Cutter& cutter, bool may_run_across, bool along_k)
+      : x_(x), lines_(lines), k_(k), cutter_(cutter), along_k_(along_k) {
     if constexpr (is_strided<X> && Cutter::keeps_bytes) {
       constexpr auto size = static_cast<index>(sizeof(typename X::value_type));
       const index pitch = (along_k_ ? x.row_stride : x.col_stride) * size;
@@ -160,7 +163,8 @@ class packed_product {
                               to_.adds,
                               to_.method,
                               found,
-                              tasks(rows, cols)};
+                              tasks(rows, cols),
+                              {rows, cols}};
       prepare(caller, a_.pack(row, pack_a ? rows : 0, for_a, summarises ? &found->seen[0] : nullptr),
               b_.pack(col, pack_b ? cols : 0, for_b, summarises ? &found->seen[1] : nullptr), next);
       return next;

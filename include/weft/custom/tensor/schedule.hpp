@@ -14,19 +14,20 @@ struct task {
   index row;
   index col;
   slice_range slices;
-  bool shared;  ///< Other tasks add to this tile too, so it must start as zeros or as what is added to.
+  unsigned block;  ///< Of a batch.
+  bool shared;     ///< Other tasks add to this tile too, so it must start as zeros or as what is added to.
 };
 
 /// Tasks in the order that clusters take them. The tiles of a last round that would leave clusters idle may be cut
-/// along k, into as many as `most_cuts` tasks.
+/// along k, into as many as `most_cuts` tasks. Those of a batch are not.
 class schedule {
  public:
   /// `flush_share` is how long a task's flushes take, beside the multiplying of a whole tile.
-  constexpr schedule(index m, index n, int slices, int clusters, int most_cuts, double flush_share)
-      : order_(m, n), slices_(slices), whole_(order_.count()) {
-    const unsigned left_over = order_.count() % static_cast<unsigned>(clusters);
+  constexpr schedule(index m, index n, int slices, int clusters, int most_cuts, double flush_share, unsigned blocks = 1)
+      : order_(m, n), slices_(slices), tiles_(order_.count() * blocks), whole_(tiles_) {
+    const unsigned left_over = tiles_ % static_cast<unsigned>(clusters);
     double last = left_over > 0 ? 1 + flush_share : 0;
-    for (int cuts = 2; cuts <= min_of(most_cuts, slices); ++cuts) {
+    for (int cuts = 2; cuts <= min_of(most_cuts, slices) && blocks == 1; ++cuts) {
       // Sums that are added take about twice as long to flush as sums that are stored.
       const double time =
           static_cast<double>(ceil_div(index{left_over} * cuts, clusters)) * (1.0 / cuts + 2 * flush_share);
@@ -34,13 +35,13 @@ class schedule {
       last = time;
       cuts_ = static_cast<unsigned>(cuts);
     }
-    const index whole_rounds = index{order_.count()} / clusters;
+    const index whole_rounds = index{tiles_} / clusters;
     length_ = static_cast<double>(whole_rounds) * (1 + flush_share) + last;
     if (cuts_ > 1) whole_ -= left_over;
   }
 
   WEFT_HOST_DEVICE constexpr unsigned tasks() const { return whole_ + shared_tiles() * cuts_; }
-  WEFT_HOST_DEVICE constexpr unsigned shared_tiles() const { return order_.count() - whole_; }
+  WEFT_HOST_DEVICE constexpr unsigned shared_tiles() const { return tiles_ - whole_; }
 
   /// The tasks from this one on are shared, and the first `shared_tiles()` of them have different tiles.
   WEFT_HOST_DEVICE constexpr unsigned first_shared() const { return whole_; }
@@ -50,8 +51,8 @@ class schedule {
 
   WEFT_HOST_DEVICE constexpr task at(unsigned number) const {
     if (number < whole_) {
-      const tile_corner corner = order_.corner(number);
-      return {corner.row, corner.col, {0, slices_}, false};
+      const tile_corner corner = order_.corner(number % order_.count());
+      return {corner.row, corner.col, {0, slices_}, number / order_.count(), false};
     }
     const tile_corner corner = order_.corner(whole_ + (number - whole_) % shared_tiles());
     const unsigned cut = (number - whole_) / shared_tiles();
@@ -59,12 +60,14 @@ class schedule {
     return {corner.row,
             corner.col,
             {static_cast<int>(cut * length / cuts_), static_cast<int>((cut + 1) * length / cuts_)},
+            0,
             true};
   }
 
  private:
   tile_order<cluster_tile, cluster_tile> order_;
   int slices_;
+  unsigned tiles_;
   unsigned whole_;
   unsigned cuts_ = 1;
   double length_ = 0;

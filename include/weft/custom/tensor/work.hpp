@@ -29,7 +29,7 @@ struct findings {
 };
 
 template <class Method>
-schedule schedule_for(index m, index n, index k_bytes, int partials, int clusters) {
+schedule schedule_for(index m, index n, index k_bytes, int partials, int clusters, unsigned blocks = 1) {
   const tensor_speeds& speeds = current_tuning().tensor;
   const double flush_time = speeds.flush + speeds.flush_per_byte * sizeof(typename Method::out);
   const auto slices = static_cast<int>(ceil_div(k_bytes, slice_bytes));
@@ -38,8 +38,26 @@ schedule schedule_for(index m, index n, index k_bytes, int partials, int cluster
           slices,
           clusters,
           Method::adds_atomically ? 16 : 1,
-          min_of(Method::most_flushes + 0, partials) * flush_time / (speeds.slice * slices * partials)};
+          min_of(Method::most_flushes + 0, partials) * flush_time / (speeds.slice * slices * partials),
+          blocks};
 }
+
+/// The outputs of one launch: one, or the blocks of a batch. Then each operand has its blocks' lines end to end, or
+/// else one block that serves for all.
+struct output_blocks {
+  index m;
+  index n;
+  int a_lines = 0;  ///< From one block to the next.
+  int b_lines = 0;
+  unsigned skipped = 0;  ///< These four are as in block_layout.
+  unsigned per_row = 1;
+  index beside = 0;
+  index below = 0;
+
+  WEFT_HOST_DEVICE WEFT_INLINE index origin_of(unsigned block) const {
+    return (skipped + block) / per_row * below + (skipped + block) % per_row * beside;
+  }
+};
 
 template <class Method>
 struct work {
@@ -51,6 +69,7 @@ struct work {
   Method method;
   findings* found;  ///< Null if nothing was summarised.
   schedule tasks;
+  output_blocks blocks;
 };
 
 /// How many clusters the current card runs at once: 0 unless it is a Hopper and this build has its kernels.

@@ -10,6 +10,8 @@ struct gpu_thread {
   __device__ static int thread() { return static_cast<int>(threadIdx.x); }
   __device__ static void sync() { __syncthreads(); }
   __device__ static bool any(bool condition) { return __syncthreads_or(condition ? 1 : 0) != 0; }
+  __device__ static unsigned ballot(bool condition) { return __ballot_sync(~0U, condition ? 1 : 0); }
+  __device__ static void sync_warp() { __syncwarp(); }
   __device__ static void atomic_max(unsigned* at, unsigned value) { atomicMax(at, value); }
   __device__ static void atomic_increment(unsigned* at) { atomicAdd(at, 1); }
 

@@ -6,10 +6,30 @@
 namespace weft::detail {
 
 /// lib/runtime/faults.cpp has the message of each.
-enum class fault_kind : std::uint8_t { none, gathered_row, gathered_element, taken, distance_overflow };
+enum class fault_kind : std::uint8_t {
+  none,
+  gathered_row,
+  gathered_element,
+  taken,
+  distance_overflow,
+  offset_outside,
+  offset_falls,
+  grouped_key,
+  counted_key,
+  scattered_row,
+  scattered_element,
+  entry_row,
+  entry_col,
+};
 
 /// Added to a record's kind if its value is unsigned.
 inline constexpr int unsigned_fault = 128;
+
+/// `kind`, for a value of T.
+template <class T>
+WEFT_HOST_DEVICE constexpr fault_kind kind_for(fault_kind kind) {
+  return static_cast<fault_kind>(static_cast<int>(kind) + (std::is_signed_v<T> ? 0 : unsigned_fault));
+}
 
 struct alignas(16) fault_record {
   std::int64_t value;
@@ -44,8 +64,7 @@ class fault_reporter {
   WEFT_DEVICE WEFT_INLINE index checked(T chosen, fault_kind kind, index position, index limit) const {
     const auto wide = static_cast<index>(chosen);
     const bool outside = static_cast<std::uint64_t>(wide) >= static_cast<std::uint64_t>(limit);
-    report_if(outside, static_cast<fault_kind>(static_cast<int>(kind) + (std::is_signed_v<T> ? 0 : unsigned_fault)),
-              wide, position, limit);
+    report_if(outside, kind_for<T>(kind), wide, position, limit);
     return outside ? 0 : wide;
   }
 

@@ -34,8 +34,9 @@ inline double blas_nanoseconds(const blas_product& p, std::size_t output_size, i
   } else if (p.input == blas_type::real32) {
     s = long_k ? speeds.real32_long_k : speeds.real32;
   }
-  return s.start + static_cast<double>(m * n) * (static_cast<double>(k) / (s.rate * multiprocessors) +
-                                                 static_cast<double>(output_size) / speeds.store_rate);
+  return s.start * static_cast<double>(p.calls) +
+         static_cast<double>(m * n * p.count * p.calls) * (static_cast<double>(k) / (s.rate * multiprocessors) +
+                                                           static_cast<double>(output_size) / speeds.store_rate);
 }
 
 inline namespace WEFT_PER_COMPILER {

@@ -55,7 +55,7 @@ struct tuning {
   blas_speeds blas;
   tensor_speeds tensor;
   search_speeds search;
-  int prefetched_bytes;  ///< How far ahead a selection reads, for each multiprocessor. The L2 cache must hold it all.
+  int prefetched_bytes;  ///< How far ahead kernels read, for each multiprocessor. The L2 cache must hold it all.
 };
 
 /// In order of capability.

@@ -20,6 +20,8 @@ class cpu_thread {
   int thread() const { return thread_; }
   void sync() const { any(false); }
   bool any(bool condition) const;
+  unsigned ballot(bool condition) const;
+  void sync_warp() const { ballot(false); }
   static void atomic_max(unsigned* at, unsigned value);
   static void atomic_increment(unsigned* at) { __atomic_fetch_add(at, 1, __ATOMIC_RELAXED); }
   static std::uint64_t atomic_load(std::uint64_t* at);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "weft/core/config.hpp"
@@ -36,17 +37,43 @@ struct loaded_matrix {
   std::shared_ptr<std::byte[]> elements;
 };
 
-/// Row-major elements in host memory. A vector is 1 x n with rank 1.
+/// What to make of the entries of a `coordinate` file.
+struct entries_request {
+  number_type type;
+  std::size_t device_capacity;
+  bool sums_duplicates;  ///< Otherwise they are kept, in the file's order.
+  bool becomes_dense;    ///< The dense matrix must then fit too.
+};
+
+/// Compressed rows in host memory, with each row's columns in order.
+struct loaded_entries {
+  index rows;
+  index cols;
+  index count;
+  bool has_duplicates;
+  std::unique_ptr<index[]> offsets;
+  std::unique_ptr<std::uint32_t[]> columns;  ///< As packed_indices has them.
+  std::unique_ptr<std::byte[]> values;
+};
+
+/// Row-major elements in host memory, or with `offsets` the values of compressed rows. A vector is 1 x n with rank 1.
 struct save_request {
   number_type type;
   const void* elements;
   index rows;
   index cols;
   int rank;
+  const index* offsets = nullptr;
+  std::uint32_t* columns = nullptr;
+
+  index count() const { return offsets != nullptr ? offsets[rows] : rows * cols; }
 };
 
 /// Reads a .npy or Matrix Market file, told apart by its first bytes. Throws io_error.
 loaded_matrix read_file(const std::string& path, const load_request& request);
+
+/// Reads a `coordinate` file, or returns nothing if the file is of a dense kind. Throws io_error.
+std::optional<loaded_entries> read_entries(const std::string& path, const entries_request& request);
 
 /// Writes the format that the extension of `path` names. Keeps an old file's access.
 /// Throws io_error, and then leaves any old file whole unless the message says otherwise.

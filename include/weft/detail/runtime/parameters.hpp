@@ -22,6 +22,19 @@ void require_element(const char* call, extent shape, index row, index col);
 /// Throws value_error if there are `indices`, but none of the `choices` in a `shape` that they could name.
 void require_choice(const char* call, index choices, index indices, extent shape);
 
+/// How many blocks of `block` lie down and across `whole`. Throws shape_error unless they divide it.
+extent blocks_within(extent whole, extent block);
+
+/// Throws shape_error unless two batches have as many blocks.
+void require_as_many_blocks(const char* call, const char* first, index first_count, const char* second,
+                            index second_count);
+
+/// The shape of `count` blocks, one above the other. Throws shape_error if that is too large.
+extent stacked_extent(const char* call, index count, extent block);
+
+/// Throws shape_error if `count` is negative, and value_error if it is too many bins, or none for some `keys`.
+void require_bin_count(index count, index keys);
+
 /// Throws value_error unless `q` is from 0 to 1.
 void require_share(const char* call, double q);
 

@@ -42,6 +42,9 @@ inline bool coincide(const region& a, const region& b) {
 /// Throws value_error if two elements of an output have one address, so that writes to them would race.
 void require_distinct_elements(const char* call, const region& output);
 
+/// The same for `count` blocks like `first`, which are `step` bytes apart.
+void require_distinct_blocks(const char* call, const region& first, index count, index step);
+
 /// Throws value_error if two outputs share a byte. They may interleave.
 void require_separate(const char* call, const region& a, const region& b);
 
@@ -57,5 +60,14 @@ struct borrowed {
 
 /// Throws shape_error for sizes or strides that overflow, and value_error for memory that a kernel could not use.
 void require_usable(const char* call, const borrowed& memory);
+
+/// Elements, counted from a block's origin.
+struct element_span {
+  index first;
+  index length;
+};
+
+/// What `count` blocks like `first` span, when they are `stride` elements apart. Throws as require_usable() does.
+element_span span_of_blocks(const borrowed& first, index count, index stride);
 
 }  // namespace weft::detail

@@ -12,6 +12,10 @@ struct affine_map {
   struct point {
     index row = 0;
     index col = 0;
+
+    friend WEFT_HOST_DEVICE WEFT_INLINE point operator+(point a, point b) { return {a.row + b.row, a.col + b.col}; }
+    friend WEFT_HOST_DEVICE WEFT_INLINE point operator*(point a, index times) { return {a.row * times, a.col * times}; }
+    friend WEFT_HOST_DEVICE bool operator==(point a, point b) { return a.row == b.row && a.col == b.col; }
   };
   point origin;
   point down;

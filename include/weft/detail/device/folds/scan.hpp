@@ -17,10 +17,10 @@ concept running_sum = std::floating_point<Sum> && std::same_as<Op, plus>;
 template <class Sum, class Op>
 using carry_t = std::conditional_t<running_sum<Sum, Op> && std::same_as<Sum, float>, double, Sum>;
 
-template <class From, class Sum, class Out, class Op>
-maybe<carry_t<Sum, Op>> carried_init(const scan_job<From, Sum, Out, Op>& job) {
-  if (!job.init.has_value()) return {};
-  return convert<carry_t<Sum, Op>>(*job.init);
+template <class Job>
+auto carried_init(const Job& job) {
+  using carry = carry_t<std::remove_cvref_t<decltype(*job.init)>, decltype(Job::op)>;
+  return job.init.has_value() ? convert<carry>(*job.init) : maybe<carry>();
 }
 
 /// The fold that gives a run's total. That of a running sum adds one element at a time, as scan_run() will.

@@ -1,0 +1,148 @@
+// Threads take parts of the file in turn. Each reads its part as if nothing came before, and then waits for its turn to
+// append it. A part with a fault is read once more, after what did come before, so that the message is the same.
+#include "mtx_listed.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <utility>
+
+#include "capacity.hpp"
+#include "decimal.hpp"
+#include "parallel.hpp"
+#include "weft/core/errors.hpp"
+
+namespace weft::detail::files {
+namespace {
+
+template <class Word>
+struct listed_part {
+  std::vector<Word> rows;
+  std::vector<Word> cols;
+  std::vector<double> reals;
+  std::vector<double> imaginary;
+  std::vector<std::pair<index, double>> remainders;
+  std::vector<line_mark> marks;
+
+  void read(mtx_values& data) {
+    rows.clear(), cols.clear(), reals.clear(), imaginary.clear(), remainders.clear(), marks.clear();
+    const mtx_header& header = data.header();
+    const line_reader& lines = data.lines();
+    for (std::uint64_t last_line = 0; data.next_if_any(); last_line = lines.line()) {
+      const index entry = std::ssize(rows);
+      if (entry == 0 || lines.line() != last_line + 1) marks.push_back({entry, lines.line()});
+      rows.push_back(static_cast<Word>(parse_index(lines, lines.words()[0], "the row", 1, header.rows) - 1));
+      cols.push_back(static_cast<Word>(parse_index(lines, lines.words()[1], "the column", 1, header.cols) - 1));
+      if (header.field == mtx_field::pattern) continue;
+      const long double real = data.real_part();
+      const double rounded = reals.emplace_back(static_cast<double>(real));
+      if (std::abs(rounded) >= 0x1p53 && std::isfinite(rounded) && rounded != real)
+        remainders.emplace_back(entry, static_cast<double>(real - rounded));
+      if (header.field == mtx_field::complex) imaginary.push_back(data.imaginary_part());
+    }
+  }
+};
+
+template <class Word>
+class part_reader {
+ public:
+  explicit part_reader(mtx_values& data) : data_(data), header_(data.header()) {
+    all_.rows = unset<Word>(header_.entries);
+    all_.cols = unset<Word>(header_.entries);
+    if (header_.field != mtx_field::pattern) all_.reals = unset<double>(header_.entries);
+    if (header_.field == mtx_field::complex) all_.imaginary.resize(static_cast<std::size_t>(header_.entries));
+  }
+
+  listed_entries<Word> read() {
+    in_parallel(threads_for(header_.entries), [&](int /*thread*/) {
+      try {
+        take_parts();
+      } catch (...) {
+        const std::scoped_lock lock(order_);
+        if (!failure_) failure_ = std::current_exception();
+        turn_passed_.notify_all();
+      }
+    });
+    if (failure_) std::rethrow_exception(failure_);
+    data_.next();  // Which finds any entries missing.
+    return std::move(all_);
+  }
+
+ private:
+  void take_parts() {
+    listed_part<Word> part;
+    for (std::string text;;) {
+      std::unique_lock reading(file_);
+      data_.take_text(text);
+      if (text.empty()) return;
+      const index number = parts_++;
+      reading.unlock();
+
+      mtx_values alone = data_.part(text, false);
+      bool is_good = true;
+      try {
+        part.read(alone);
+      } catch (const io_error&) {
+        is_good = false;
+      }
+      std::unique_lock waiting(order_);
+      turn_passed_.wait(waiting, [&] { return turn_ == number || failure_; });
+      if (failure_) return;
+      const index first = data_.entries_read();
+      const std::uint64_t earlier_lines = data_.lines().line();
+      if (!is_good || !data_.append(alone)) {
+        mtx_values in_place = data_.part(text, true);
+        part.read(in_place);  // Throws.
+      }
+      note_rare(part, first, earlier_lines);
+      ++turn_;
+      waiting.unlock();
+      turn_passed_.notify_all();
+
+      std::ranges::copy(part.rows, all_.rows.get() + first);
+      std::ranges::copy(part.cols, all_.cols.get() + first);
+      if (!part.reals.empty()) std::ranges::copy(part.reals, all_.reals.get() + first);
+      if (!part.imaginary.empty()) std::ranges::copy(part.imaginary, all_.imaginary.begin() + first);
+    }
+  }
+
+  void note_rare(const listed_part<Word>& part, index first, std::uint64_t earlier_lines) {
+    for (const line_mark& mark : part.marks) all_.marks.push_back({first + mark.entry, earlier_lines + mark.line});
+    for (const auto& [entry, remainder] : part.remainders) {
+      all_.remainders.resize(static_cast<std::size_t>(header_.entries));
+      all_.remainders[first + entry] = remainder;
+    }
+  }
+
+  mtx_values& data_;
+  const mtx_header& header_;
+  listed_entries<Word> all_;
+  std::mutex file_;  ///< For taking text, and `parts_`.
+  index parts_ = 0;
+  std::mutex order_;  ///< For all that follows, and for appending.
+  std::condition_variable turn_passed_;
+  index turn_ = 0;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+template <class Word>
+std::uint64_t listed_entries<Word>::line_of(index entry) const {
+  const line_mark& last = *std::prev(std::ranges::upper_bound(marks, entry, {}, &line_mark::entry));
+  return last.line + static_cast<std::uint64_t>(entry - last.entry);
+}
+
+template <class Word>
+listed_entries<Word> read_listed(mtx_values& data) {
+  return part_reader<Word>(data).read();
+}
+
+template struct listed_entries<std::uint32_t>;
+template struct listed_entries<std::uint64_t>;
+template listed_entries<std::uint32_t> read_listed(mtx_values&);
+template listed_entries<std::uint64_t> read_listed(mtx_values&);
+
+}  // namespace weft::detail::files
