@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <numeric>
 #include <vector>
 
@@ -36,7 +37,7 @@ class compressor {
   }
 
  private:
-  static constexpr int words = sizeof(Word) / sizeof(std::uint32_t);
+  static constexpr int words = std::numeric_limits<Word>::digits / 32;
 
   /// A column above a number.
   using key = std::conditional_t<words == 1, std::uint64_t, __uint128_t>;

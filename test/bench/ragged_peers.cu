@@ -33,7 +33,7 @@ void ragged_peers::two_sorts(const float* x, float* out, int* spare) const {
   auto* const by_value = reinterpret_cast<float*>(spare + 2 * std::ptrdiff_t{elements});
   check(cub::DeviceRadixSort::SortPairs(workspace, bytes, x, by_value, keys, spare, elements), "bench");
   check(cub::DeviceRadixSort::SortPairs(workspace, bytes, spare, spare + elements, by_value, out, elements, 0,
-                                        std::bit_width(lines - 1U)),
+                                        static_cast<int>(std::bit_width(lines - 1U))),
         "bench");
 }
 

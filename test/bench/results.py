@@ -61,7 +61,7 @@ def peers_of(case: Case) -> list[tuple[Case, str]]:
         case ("programs", "lower_bound", _):
             return [(case, "PyTorch"), (case, "Thrust")]
         case ("segments", "ragged sorts", shape):
-            return [(case, "two radix sorts")] + ([(case, "CUB")] if shape.endswith("even") else [])
+            return [(case, name) for name in ("two radix sorts", "CUB") if name != "CUB" or shape.endswith("even")]
         case ("segments", _, _):
             return [(case, "CUB")]
         case ("sparse", _, _):

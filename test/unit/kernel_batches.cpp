@@ -170,7 +170,7 @@ BOOST_AUTO_TEST_CASE(a_plain_matrix_serves_every_block_even_in_place) {
   weft::matmul(exchange, batch(x, 2, 2), x);
   CHECK_ELEMENTS(x, {3, 4, 1, 2, 7, 8, 5, 6});
   const weft::matrix<float> no_terms(4, 0);
-  weft::matmul(batch(no_terms, 2, 0), weft::matrix<float>(0, 2), x);
+  weft::matmul(batch(no_terms, 2, 0), batch(weft::matrix<float>(0, 2), 0, 2), x);
   BOOST_TEST(weft::none_of(x));
 }
 

@@ -194,6 +194,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(bad_offsets_are_an_error_and_nothing_is_written, P
                           says(message));
     weft::sort(Policy{}, segments(x, offsets));
     BOOST_CHECK_EXCEPTION(weft::synchronize(), weft::value_error, says(message));
+    weft::mean(Policy{}, segments(views::cast<double>(x), offsets), views::slice(x, {0, offsets.size() - 1}));
+    BOOST_CHECK_THROW(weft::synchronize(), weft::value_error);
     CHECK_ELEMENTS(x, {3, 1, 2});
   };
   refuses({0, 2, 1, 3}, "offset 1 at position 2 falls below the 2");

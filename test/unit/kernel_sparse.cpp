@@ -108,6 +108,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_step_of_shortest_paths_in_place, Policy, policie
   BOOST_CHECK(to_host(x) == expected);
 }
 
+BOOST_AUTO_TEST_CASE(nan_may_stand_for_absent_and_an_empty_row_is_reduced_too) {
+  CHECK_ELEMENTS(weft::sparse<float>(weft::matrix<float>{{NAN, 0}}, NAN).indices(), {1});
+  weft::vector<int> c{100, 100};
+  weft::matmul_add(weft::sparse<int>(2, 2), c, c, weft::modular{7});
+  CHECK_ELEMENTS(c, {2, 2});
+}
+
 BOOST_AUTO_TEST_CASE(a_place_with_no_entry_adds_no_term) {
   const weft::sparse<float> s(weft::matrix<float>{{0, 2}, {1, 0}});
   CHECK_ELEMENTS(weft::matmul(s, weft::vector<float>{weft::infinity<float>, 3} * 2), {12, weft::infinity<float>});

@@ -26,7 +26,11 @@ index count_of_blocks(const char* name, [[maybe_unused]] const A& a, [[maybe_unu
   if constexpr (!batch_like<A>) {
     return b.size();
   } else {
-    if constexpr (batch_like<B>) require_as_many_blocks(name, "a", a.size(), "b", b.size());
+    if constexpr (batch_like<B>) {
+      // A side of 0 does not say how many blocks lie along it, so empty blocks fit any count.
+      if (a.shape().size() == 0) return b.shape().size() == 0 ? max_of(a.size(), b.size()) : b.size();
+      if (b.shape().size() > 0) require_as_many_blocks(name, "a", a.size(), "b", b.size());
+    }
     return a.size();
   }
 }
@@ -47,7 +51,7 @@ template <class C>
 auto output_blocks(const char* name, C& c, index count, extent shape) {
   if constexpr (batch_like<C>) {
     require_same_shape(name, {"each product", shape}, {"each block of c", c.shape()});
-    require_as_many_blocks(name, "the product", count, "c", c.size());
+    if (shape.size() > 0) require_as_many_blocks(name, "the product", count, "c", c.size());
     return batched(to_output(c.base()), c.layout(), count, shape);
   } else {
     static_assert(rank_of<C> == 2, "weft: the output of a batch is a batch, or a matrix with its blocks stacked");

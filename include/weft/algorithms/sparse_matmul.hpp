@@ -17,6 +17,7 @@ void multiply_sparse(const char* name, const P& policy, const sparse<T>& a, cons
   call caller(name, policy, {pattern.shape(), b.shape()});
   require_same_shape(name, {"the product", product_extent(name, pattern.shape(), b.shape())}, {"c", c.shape()});
   require_suitable<out>(name, ring);
+  if (Use == output_is::updated && a.cols() == 0) return;
   const auto math = product_rules<Ring, T, right>::template arithmetic<out>(ring);
   using arithmetic = std::remove_const_t<decltype(math)>;
   const extent shape = as_column_extent(b.shape());

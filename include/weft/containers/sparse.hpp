@@ -9,7 +9,7 @@
 #include "weft/detail/dispatch/ragged/paths.hpp"
 #include "weft/detail/dispatch/ragged/sparse_pattern.hpp"
 #include "weft/views/gather.hpp"
-#include "weft/views/operators.hpp"
+#include "weft/views/transform.hpp"
 
 namespace weft {
 
@@ -43,7 +43,7 @@ class sparse {
   /// The elements of a dense matrix that are not `absent`.
   template <matrix_like M>
   explicit sparse(const M& m, const T& absent = T{}) {
-    const auto mask = views::zip_transform(detail::not_equal_to{}, m, absent);
+    const auto mask = views::transform(m, detail::is_present<T>{absent});
     const coordinates at = weft::nonzero(mask);
     *this = sparse(detail::extent_of(m).rows, detail::extent_of(m).cols, at.rows, at.cols, weft::copy_if(m, mask),
                    nothing_joins{});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/detail/device/access/packed_indices.hpp"
+#include "weft/detail/device/comparisons.hpp"
 #include "weft/detail/device/products/terms.hpp"
 #include "weft/detail/device/ragged/jobs.hpp"
 #include "weft/detail/device/ragged/readers.hpp"
@@ -52,7 +53,7 @@ struct store_row_sum {
     store_sum(math, total, adds, c(at.line, at.col));
   }
   WEFT_DEVICE WEFT_INLINE void operator()(const line_place& at) const {
-    if (!adds) store_sum(math, math.zero(), false, c(at.line, at.col));
+    store_sum(math, math.zero(), adds, c(at.line, at.col));
   }
 };
 
@@ -78,6 +79,18 @@ struct store_joined {
     to[at.line] = at.length == 1 ? values[at.start] : math.template leave<T>(total);
   }
   WEFT_DEVICE WEFT_INLINE void operator()(const line_place& /*at*/) const {}
+};
+
+/// Whether an element, as a T, is other than `absent`. Here a NaN equals a NaN.
+template <class T>
+struct is_present {
+  T absent;
+
+  template <class X>
+  WEFT_DEVICE WEFT_INLINE bool operator()(const X& element) const {
+    const T x = convert<T>(element);
+    return is_nan(absent) ? !is_nan(x) : static_cast<bool>(not_equal_to{}(x, absent));
+  }
 };
 
 /// Copies each entry to its place in a dense matrix.

@@ -69,7 +69,7 @@ struct fold_walk {
         const int at = first + k;
         if (at >= count) break;
         WEFT_ROLLED
-        while (end == at) end_line();
+        while (end == at) end_line();  // NOLINT(bugprone-infinite-loop)
         WEFT_UNROLL
         for (int w = 0; w < Width; ++w) {
           if (at == start) {
@@ -81,7 +81,7 @@ struct fold_walk {
       }
     }
     WEFT_ROLLED
-    while (line < last_line) end_line();
+    while (line < last_line) end_line();  // NOLINT(bugprone-infinite-loop)
     if (start < count)
       for_each_total(count, [&](index col, const sum& total) { tails[tile * job.cols + col] = total; });
   }

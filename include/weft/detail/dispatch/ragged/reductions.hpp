@@ -25,8 +25,8 @@ extent reduced_extent(const X& x) {
   return ragged_rank<X> == 1 ? vector_extent(x.size()) : extent{x.size(), x.base().shape().cols};
 }
 
-/// Checks a reduction of `x` into `out`, and does it in T. `f` is the user's functor that it calls, if any.
-template <choice Choice, class T, ragged X, class Out, class Fold, class Finish, class... Functor>
+/// Checks a reduction of `x` into `out`, and does it. `f` is the user's functor that it calls, if any.
+template <choice Choice, ragged X, class Out, class Fold, class Finish, class... Functor>
 void write_ragged_folds(call& caller, const X& x, const Out& out, const Fold& fold, const Finish& finish,
                         const Functor&... f) {
   constexpr int rank = ragged_rank<X>;
@@ -35,8 +35,9 @@ void write_ragged_folds(call& caller, const X& x, const Out& out, const Fold& fo
   const auto input = to_input(x.base());
   const auto division = to_input(x.division());
   const extent shape = as_column_extent(input.shape());
-  const auto write = [&](const strided<T>& to) {
-    using sink = store_finished<Finish, T>;
+  using written = typename Out::value_type;
+  const auto write = [&](const strided<written>& to) {
+    using sink = store_finished<Finish, written>;
     with_stored_products<Choice>(caller, input, division, [&]<class From, class By>(const From& from, const By& by) {
       const sink store{as_columns<rank>(to), finish};
       if constexpr (is_grouped<X>) {
@@ -48,7 +49,9 @@ void write_ragged_folds(call& caller, const X& x, const Out& out, const Fold& fo
       }
     });
   };
-  write_as<Choice, T>(caller, out, reads::anywhere, write, input, division, f...);
+  // Bad offsets stop the fold, and then a temporary must give the output back as it was.
+  constexpr output_is use = is_grouped<X> ? output_is::replaced : output_is::updated;
+  write_without_overlap<Choice, use>(caller, out, reads::anywhere, write, input, division, f...);
 }
 
 struct ragged_totals {
@@ -60,8 +63,8 @@ struct ragged_totals {
     using sum = output_accumulator_t<typename X::value_type, Init, Op, typename Out::value_type>;
     using fold_op = decltype(fold_operator<sum>(op));
     const operator_fold<sum, fold_op> fold{named(op)};
-    write_ragged_folds<Choice, sum>(caller, x, out, fold,
-                                    finish_total<sum, fold_op>{initial_value<sum, Op>(caller.name(), init), fold}, op);
+    write_ragged_folds<Choice>(caller, x, out, fold,
+                               finish_total<sum, fold_op>{initial_value<sum, Op>(caller.name(), init), fold}, op);
   }
 };
 
@@ -75,7 +78,7 @@ struct ragged_means {
     static_assert(number<value>, "weft: mean needs numbers");
     using sum = wider_t<fractional_t<value>, typename Out::value_type>;
     using fold = std::conditional_t<may_overflow<value, sum>, mean_fold<sum>, operator_fold<sum, plus>>;
-    write_ragged_folds<Choice, sum>(caller, x, out, fold{}, finish_mean<sum>{});
+    write_ragged_folds<Choice>(caller, x, out, fold{}, finish_mean<sum>{});
   }
 };
 
@@ -89,7 +92,7 @@ struct ragged_variances {
     static_assert(real_number<value> && real_number<typename Out::value_type>, "weft: variance needs real numbers");
     using real = wider_t<fractional_t<value>, typename Out::value_type>;
     const auto fold = variance_fold<value, real>::for_length(max_of<index>(1, ragged_length(x)), 0);
-    write_ragged_folds<Choice, real>(caller, x, out, fold, finish_variance{ddof, fold.scale});
+    write_ragged_folds<Choice>(caller, x, out, fold, finish_variance{ddof, fold.scale});
   }
 };
 
@@ -103,8 +106,8 @@ struct ragged_extremes {
     using value = typename X::value_type;
     static_assert(real_number<value>, "weft: an empty line needs a value; write reduce(x, init, weft::minimum{})");
     using op = std::conditional_t<Greatest, maximum, minimum>;
-    write_ragged_folds<Choice, value>(caller, x, out, operator_fold<value, op>{},
-                                      finish_total<value, op>{Greatest ? bottom<value>() : top<value>(), {}});
+    write_ragged_folds<Choice>(caller, x, out, operator_fold<value, op>{},
+                               finish_total<value, op>{Greatest ? bottom<value>() : top<value>(), {}});
   }
 };
 
@@ -117,8 +120,7 @@ struct ragged_positions {
   static void write(call& caller, const X& x, const Out& out) {
     static_assert(!std::is_unsigned_v<typename Out::value_type>, "weft: an empty line gives -1; use a signed output");
     require_room_for_positions<typename Out::value_type>(caller.name(), ragged_length(x));
-    write_ragged_folds<Choice, index>(caller, x, out, extreme_fold<typename X::value_type>{Greatest},
-                                      finish_position{});
+    write_ragged_folds<Choice>(caller, x, out, extreme_fold<typename X::value_type>{Greatest}, finish_position{});
   }
 };
 
