@@ -1,6 +1,8 @@
 // Batches through cuBLAS's strided batches.
 #pragma once
 
+#include <array>
+
 #include "weft/detail/device/products/blocks.hpp"
 #include "weft/library/blas.hpp"
 
@@ -15,7 +17,7 @@ template <class Job>
 blas_product for_blas_batch(const Job& job) {
   blas_product product = for_blas(job.product(0));
   index per_row = job.count;
-  for (const index own : {job.a.layout.per_row, job.b.layout.per_row, job.c.layout.per_row}) {
+  for (const index own : std::array<index, 3>{job.a.layout.per_row, job.b.layout.per_row, job.c.layout.per_row}) {
     if (own >= job.count) continue;
     if (per_row != job.count && per_row != own) product.calls = 0;
     per_row = own;
