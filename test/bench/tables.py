@@ -136,7 +136,7 @@ def headline(results: Results, card: str) -> str:
         "float product, 4096³, as accurate as SGEMM": Case("tensor", "float", "4096"),
         "Row sums of 2²⁸ floats, 32 columns": Case("lines", "row sum", "32"),
         **dict(list(JOBS.items())[1:3]),
-        f"The worst case measured: {worst_name}": worst,
+        f"The worst case measured: {worst_name[0].lower()}{worst_name[1:]}": worst,
     }
     return races(results, f"On an {card}", cases)
 
