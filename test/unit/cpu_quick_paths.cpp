@@ -223,6 +223,16 @@ BOOST_AUTO_TEST_CASE(sorts_are_stable_and_keep_every_bit) {
   check_sorts(random, tabulate(1, 530000, any_size), std::less{});  // Long enough for threads to share.
 }
 
+BOOST_AUTO_TEST_CASE(philox_is_the_same_in_vectors) {
+  constexpr std::uint64_t key = 0x0123456789abcdef;
+  for (const std::uint64_t first : {0ULL, 0xfffffff3ULL, 0xfedcba9876543210ULL}) {
+    weft::detail::philox_block blocks[weft::detail::philox_lanes];
+    weft::detail::philox_blocks(key, first, blocks);
+    for (std::uint64_t number = first; const auto& block : blocks)
+      BOOST_TEST(std::ranges::equal(block.words, weft::detail::philox_at(number++, key).words));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(an_exception_on_any_thread_reaches_the_caller) {
   weft::vector<int> x(200000);
   weft::fill(weft::vector_view<int>(x.data() + 150000, 1), 1);
