@@ -32,9 +32,16 @@ struct shifted_right {
 };
 
 /// Table is a pointer, a view or an iterator.
+// Padding may hold part of an old address, which costs a temporary unless the compiler can clear it.
+#if __has_builtin(__builtin_clear_padding) && !defined(__CUDACC__)
+using leading_member = char;
+#else
+using leading_member = index;
+#endif
+
 template <class Table>
 struct look_up {
-  char before_padding;
+  leading_member unused;
   Table table;
   WEFT_DEVICE int operator()(index i) const { return table[i]; }
 };
