@@ -123,8 +123,8 @@ class block_context {
   /// Raises `*at` to at least `value`, whatever other threads of any block do to it.
   WEFT_DEVICE void atomic_max(unsigned* at, unsigned value) const { machine_.atomic_max(at, value); }
 
-  /// Adds 1 to a counter in shared or device memory, whatever other threads do to it.
-  WEFT_DEVICE void atomic_increment(unsigned* at) const { machine_.atomic_increment(at); }
+  /// Adds 1 to a counter in shared or device memory, whatever other threads do to it. Returns what it held before.
+  WEFT_DEVICE unsigned atomic_increment(unsigned* at) const { return machine_.atomic_increment(at); }
 
   // A word that threads of any block share. These order no other access to memory.
   WEFT_DEVICE std::uint64_t atomic_load(std::uint64_t* at) const { return machine_.atomic_load(at); }

@@ -13,7 +13,7 @@ struct gpu_thread {
   __device__ static unsigned ballot(bool condition) { return __ballot_sync(~0U, condition ? 1 : 0); }
   __device__ static void sync_warp() { __syncwarp(); }
   __device__ static void atomic_max(unsigned* at, unsigned value) { atomicMax(at, value); }
-  __device__ static void atomic_increment(unsigned* at) { atomicAdd(at, 1); }
+  __device__ static unsigned atomic_increment(unsigned* at) { return atomicAdd(at, 1); }
 
   __device__ static std::uint64_t atomic_load(const std::uint64_t* at) {
     std::uint64_t value = 0;

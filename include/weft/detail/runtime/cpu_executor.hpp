@@ -23,7 +23,7 @@ class cpu_thread {
   unsigned ballot(bool condition) const;
   void sync_warp() const { ballot(false); }
   static void atomic_max(unsigned* at, unsigned value);
-  static void atomic_increment(unsigned* at) { __atomic_fetch_add(at, 1, __ATOMIC_RELAXED); }
+  static unsigned atomic_increment(unsigned* at) { return __atomic_fetch_add(at, 1, __ATOMIC_RELAXED); }
   static std::uint64_t atomic_load(std::uint64_t* at);
   static void atomic_store(std::uint64_t* at, std::uint64_t value);
   static std::uint64_t atomic_add(std::uint64_t* at, std::uint64_t value);

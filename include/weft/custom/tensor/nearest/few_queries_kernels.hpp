@@ -1,6 +1,8 @@
-// A few queries against many points, in one read of the points: a thread ranks each, and blocks select the best.
+// Ranks many points against a few queries, in one read of the points.
 #pragma once
 
+#include "weft/custom/tensor/nearest/query_kernel.hpp"
+#include "weft/custom/tensor/nearest/select_kernel.hpp"
 #include "weft/custom/tensor/nearest/sums.hpp"
 #include "weft/detail/device/packed.hpp"
 
@@ -9,93 +11,48 @@ namespace weft::detail::tensor {
 /// How many queries share a read of the points.
 inline constexpr int queries_at_once = 8;
 
-struct alignas(8) query_size {
-  float weight;
-  int squares;  ///< Of bytes.
-};
-
-/// Queries as the kernel reads them: floats times their scale, or bytes. Each is padded with zeros to `pitch` words.
-struct prepared_queries {
-  std::uint32_t* words;
-  int pitch;
-  query_size* sizes;
-};
-
-/// A warp prepares each query.
-struct query_preparing {
-  point_set queries;
-  measure by;
-  bool as_bytes;
-  prepared_queries to;
-
-  template <class Block>
-  WEFT_DEVICE void operator()(Block& block) const {
-    const std::byte* const row = queries.row(block.number());
-    const int in_word = as_bytes ? 4 : 1;
-    double squares = 0;
-    WEFT_ROLLED
-    for (int round = 0; round < 2; ++round) {
-      const float scale = by == measure::cosine ? cosine_scale<float>(squares) : 1;
-      WEFT_ROLLED
-      for (int first = block.lane() * run_length; first < to.pitch * in_word; first += warp_size * run_length) {
-        const raw_run run = queries.fetch(block, row, first);
-        float values[run_length];
-        run.decode(queries.type, values);
-        std::uint32_t* const at = to.words + block.number() * to.pitch + first / in_word;
-        WEFT_UNROLL
-        for (int n = 0; n < run_length; ++n) {
-          if (round == 0) {
-            squares += square_in_double{}(values[n]);
-          } else if (n < run_length / in_word) {
-            at[n] = as_bytes ? run.words[n] : same_bits<std::uint32_t>(values[n] * scale);
-          }
-        }
-      }
-      WEFT_UNROLL
-      for (int distance = 1; distance < warp_size; distance *= 2) {
-        if (round == 0) squares += block.shuffle(squares, block.lane() ^ distance);
-      }
-    }
-    if (block.lane() == 0)
-      to.sizes[block.number()] = {row_weight::of(squares).weight, as_bytes ? static_cast<int>(squares) : 0};
-  }
-};
-
 /// Writes the rank of each point against each query. A warp copies a slice of 32 rows to shared memory as they lie, and
 /// each lane then sums one row in order. While some blocks sum, the others' copies keep the memory busy.
-template <class Sum>
+/// `Short` is for rows that fit half a slice, of which more blocks fit a multiprocessor.
+template <class Sum, bool Short = false>
 struct point_ranking {
   static constexpr bool of_bytes = std::same_as<Sum, int>;
-  static constexpr int threads = on_gpu ? 128 : warp_size;
-  static constexpr int resident_blocks = 5;
-  static constexpr int slice_bytes = 256;  ///< Half as many cost a tenth of the memory's speed.
+  static constexpr int threads = chunked_ranks::chunk;
+  static constexpr int slice_bytes = Short ? 128 : 256;  ///< The first would cost long rows a tenth of their speed.
+  static constexpr int resident_blocks = Short ? 8 : 5;
   static constexpr int longest_slice = of_bytes ? slice_bytes : slice_bytes / 2;  ///< In dimensions.
   static constexpr int step_length = of_bytes ? 4 * run_length : 2 * run_length;
 
   using slice = tile<std::byte, warp_size, slice_bytes, 16>;
-  using query_slices = tile<std::uint32_t, queries_at_once, of_bytes ? longest_slice / 4 : longest_slice>;
+  static constexpr int query_pitch = of_bytes ? longest_slice / 4 : longest_slice;
+  using query_slices = tile<std::uint32_t, 1, queries_at_once * query_pitch>;
+  /// The most words of a lone query, which each block prepares whole to save a launch. Floats lack the registers.
+  static constexpr int lone_words = of_bytes ? query_slices::cols : 0;
   struct shared {
     slice of_warp[threads / warp_size];
     query_slices queries;
     query_size sizes[queries_at_once];  ///< A load of these at the end would wait behind all the other blocks' copies.
+    unsigned inverted_least[queries_at_once];
   };
   using sums = slots<Sum, queries_at_once>;
   using squares_type = std::conditional_t<of_bytes, int, double>;
 
   point_set points;
-  int count;
-  int copied_bytes;  ///< The widest copy that the rows' starts and ends allow: 16 or 4 bytes, or else 0.
-  prepared_queries queries;
+  int copied_bytes;         ///< The widest copy that the rows' starts and ends allow: 16 or 4 bytes, or else 0.
+  query_preparing queries;  ///< The words of a lone one are null.
   int query_count;
   measure by;
   neighbour_order order;
-  std::uint32_t* ranks;  ///< For each query, `count` points.
+  chunked_ranks out;
 
   template <class Block>
   WEFT_DEVICE WEFT_INLINE void operator()(Block& block, shared& s) const {
     const int most = min_of(slice_bytes / points.size, +longest_slice);
     const auto point = static_cast<int>(block.col());
-    if (block.thread() < query_count) block.copy_async(s.sizes + block.thread(), queries.sizes + block.thread());
+    if (block.thread() < query_count) {
+      if (!is_lone()) block.copy_async(s.sizes + block.thread(), queries.to.sizes + block.thread());
+      s.inverted_least[block.thread()] = 0;
+    }
     sums total;
     WEFT_UNROLL
     for (int q = 0; q < queries_at_once; ++q) total[q] = 0;
@@ -106,40 +63,53 @@ struct point_ranking {
       const int length = min_of(points.dimensions - first, most);
       if (first > 0) block.sync();
       stage(block, s.of_warp[block.warp()], point - block.lane(), first * points.size, length * points.size);
-      stage_queries(block, s.queries, of_bytes ? first / 4 : first);
+      const int first_word = of_bytes ? first / 4 : first;
+      if (!is_lone()) {
+        stage_queries(block, s.queries, first_word);
+      } else if (first == 0 && block.warp() == 0) {
+        queries.prepare(block, queries.from.data, &s.queries(0, 0), s.sizes[0]);
+      }
       block.wait_for_copies();
       block.sync();
-      add_slice(block, s, length, total, squares);
+      add_slice(block, &s.of_warp[block.warp()](block.lane(), 0), &s.queries(0, is_lone() ? first_word : 0), length,
+                total, squares);
+      if constexpr (Short) break;
       bank.pass(total, first + most, points.dimensions);
     }
     bank.finish(total, points.dimensions);
-    if (point < count) write_ranks(block, s, point, total, squares);
+    if (point < out.count) write_ranks(block, s, point, total, squares);
+    block.sync();
+    if (block.thread() < query_count)
+      out.least[block.thread() * out.chunks() + block.number()] = ~s.inverted_least[block.thread()];
   }
 
  private:
+  WEFT_DEVICE bool is_lone() const { return of_bytes && queries.to.words == nullptr; }
+
   template <class Block>
-  WEFT_DEVICE WEFT_INLINE void add_slice(Block& block, const shared& from, int length, sums& total,
-                                         squares_type& squares) const {
-    const std::byte* const mine = &from.of_warp[block.warp()](block.lane(), 0);
+  WEFT_DEVICE WEFT_INLINE void add_slice(Block& block, const std::byte* mine, const std::uint32_t* from, int length,
+                                         sums& total, squares_type& squares) const {
     if constexpr (!of_bytes) {
-      with_arithmetic<float>(by,
-                             [&](auto math) { add_floats(block, math, mine, from.queries, length, total, squares); });
+      with_arithmetic<float>(by, [&](auto math) { add_floats(block, math, mine, from, length, total, squares); });
     } else if (points.type == coordinate::int8) {
-      add_bytes<std::int8_t>(block, mine, from.queries, length, total, squares);
+      add_bytes<std::int8_t>(block, mine, from, length, total, squares);
     } else {
-      add_bytes<std::uint8_t>(block, mine, from.queries, length, total, squares);
+      add_bytes<std::uint8_t>(block, mine, from, length, total, squares);
     }
   }
 
   template <class Block>
-  WEFT_DEVICE WEFT_INLINE void write_ranks(Block& block, const shared& s, int point, const sums& total,
+  WEFT_DEVICE WEFT_INLINE void write_ranks(Block& block, shared& s, int point, const sums& total,
                                            squares_type squares) const {
     const row_weight mine = by == measure::cosine ? row_weight::of(squares) : row_weight{1, 1};
-    std::uint32_t* const to = ranks + point;
+    const auto write = [&](int q, auto sum) {
+      const std::uint32_t rank = rank_of_sum(by, order, sum, s.sizes[q].weight, mine.weight);
+      out.ranks[q * out.count + point] = rank;
+      block.atomic_max(s.inverted_least + q, ~rank);
+    };
     if (!of_bytes && mine.scale != 1 && squares > 0) {
       WEFT_ROLLED
-      for (int q = 0; q < query_count; ++q)
-        to[q * count] = rank_of_sum(by, order, scaled_dot(block, q, point, mine.scale), s.sizes[q].weight, mine.weight);
+      for (int q = 0; q < query_count; ++q) write(q, scaled_dot(block, q, point, mine.scale));
       return;
     }
     WEFT_UNROLL
@@ -149,7 +119,7 @@ struct point_ranking {
       if constexpr (of_bytes) {
         if (by == measure::squared_l2) sum = squares + s.sizes[q].squares - 2 * sum;
       }
-      to[q * count] = rank_of_sum(by, order, sum, s.sizes[q].weight, mine.weight);
+      write(q, sum);
     }
   }
 
@@ -163,7 +133,7 @@ struct point_ranking {
     for (int first = 0; first < points.dimensions; first += run_length) {
       float y[run_length];
       points.fetch(block, points.row(point), first).decode(points.type, y);
-      const std::uint32_t* const x = queries.words + query * queries.pitch + first;
+      const std::uint32_t* const x = queries.to.words + query * queries.to.pitch + first;
       WEFT_UNROLL
       for (int t = 0; t < run_length; ++t) sum[0] = fmaf(same_bits<float>(x[t]), y[t] * scale, sum[0]);
       bank.pass(sum, first + run_length, points.dimensions);
@@ -174,12 +144,13 @@ struct point_ranking {
 
   template <class Block>
   WEFT_DEVICE WEFT_INLINE void stage_queries(Block& block, query_slices& to, int first_word) const {
-    constexpr int in_row = query_slices::cols / 4;
+    constexpr int in_row = query_pitch / 4;
+    const prepared_queries& from = queries.to;
     WEFT_ROLLED
     for (int n = block.thread(); n < query_count * in_row; n += threads) {
       const int word = n % in_row * 4;
-      if (first_word + word < queries.pitch)
-        block.copy_async_wide(&to(n / in_row, word), queries.words + n / in_row * queries.pitch + first_word + word);
+      if (first_word + word < from.pitch)
+        block.copy_async_wide(&to(0, 4 * n), from.words + n / in_row * from.pitch + first_word + word);
     }
   }
 
@@ -187,7 +158,7 @@ struct point_ranking {
   template <class Block>
   WEFT_DEVICE WEFT_INLINE void stage(Block& block, slice& s, int first_row, int first, int bytes) const {
     const point_set& from = points;
-    const int rows = min_of(count - first_row, warp_size);
+    const int rows = min_of(out.count - first_row, warp_size);
     if (copied_bytes == 16) {
       constexpr int in_row = slice_bytes / 16;
       constexpr int step = warp_size / in_row;
@@ -257,7 +228,7 @@ struct point_ranking {
   }
 
   template <class Block, class Math>
-  WEFT_DEVICE WEFT_INLINE void add_floats(Block& block, Math math, const std::byte* row, const query_slices& from,
+  WEFT_DEVICE WEFT_INLINE void add_floats(Block& block, Math math, const std::byte* row, const std::uint32_t* from,
                                           int length, sums& total, double& squares) const {
     constexpr int together = step_length / run_length;
     WEFT_ROLLED
@@ -281,7 +252,7 @@ struct point_ranking {
         WEFT_UNROLL
         for (int n = 0; n < together; ++n) {
           raw_run x;
-          x.load(block, reinterpret_cast<const std::byte*>(&from(q, at + n * run_length)), 4);
+          x.load(block, reinterpret_cast<const std::byte*>(from + q * query_pitch + at + n * run_length), 4);
           WEFT_UNROLL
           for (int t = 0; t < run_length; ++t) total[q] = math.step(total[q], same_bits<float>(x.words[t]), y[n][t]);
         }
@@ -291,7 +262,7 @@ struct point_ranking {
 
   /// Sums dot products whatever the measure, since integers lose nothing when they cancel.
   template <class T, class Block>
-  WEFT_DEVICE WEFT_INLINE void add_bytes(Block& block, const std::byte* row, const query_slices& from, int length,
+  WEFT_DEVICE WEFT_INLINE void add_bytes(Block& block, const std::byte* row, const std::uint32_t* from, int length,
                                          sums& total, int& squares) const {
     WEFT_ROLLED
     for (int at = 0; at < length; at += step_length) {
@@ -303,7 +274,7 @@ struct point_ranking {
       for (int q = 0; q < queries_at_once; ++q) {
         if (q == query_count) break;
         raw_run x;
-        x.load(block, reinterpret_cast<const std::byte*>(&from(q, at / 4)), 4);
+        x.load(block, reinterpret_cast<const std::byte*>(from + q * query_pitch + at / 4), 4);
         WEFT_UNROLL
         for (int t = 0; t < run_length; ++t) total[q] = add_dot<T>(total[q], x.words[t], y.words[t]);
       }

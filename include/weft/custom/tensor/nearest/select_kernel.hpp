@@ -1,4 +1,7 @@
-// Selects the best keys of a few long lines, in rounds that each keep the best of every section.
+// Selects the best points of a few long lines of ranks, and reads few of those ranks.
+//
+// A line is cut into chunks, and the least rank of each is known. The line's best k all lie in the k chunks whose own
+// least come first. So a block selects twice: among the chunks, and then among the points of those that it chose.
 #pragma once
 
 #include "weft/block/tile.hpp"
@@ -6,103 +9,146 @@
 
 namespace weft::detail::tensor {
 
-/// The ranks of the points from `first_point` on or, if those are null, keys. Each query has `count`.
-struct key_source {
-  const std::uint32_t* ranks;
-  unsigned first_point;
-  const std::uint64_t* keys;
-  index count;
+/// The ranks of `count` points for each query, and the least of each chunk of them.
+struct chunked_ranks {
+  static constexpr int chunk = on_gpu ? 128 : warp_size;
+  static constexpr int most_chunks = on_gpu ? 1 << 14 : 1 << 12;
+
+  std::uint32_t* ranks;
+  std::uint32_t* least;
+  int count;
+
+  WEFT_HOST_DEVICE int chunks() const { return (count + chunk - 1) / chunk; }
 };
 
-/// A block takes a section. If `keep` groups of its threads have a key at or below some cutoff, so have the section's
-/// first `keep`. Few keys pass that, and each finds its place by counting the others.
+/// A block takes a query.
 struct key_selecting {
-  static constexpr int threads = on_gpu ? 256 : 16;
-  static constexpr int each = 16;
-  static constexpr int section = threads * each;
-  static constexpr int resident_blocks = 3;
-  static_assert(section >= 2 * most_neighbours, "each round must leave fewer keys");
+  static constexpr int threads = on_gpu ? 1024 : 16;
+  static constexpr int resident_blocks = 1;
+  static constexpr int chunk = chunked_ranks::chunk;
+  static constexpr int most_keys = max_of(+chunked_ranks::most_chunks, int{most_neighbours} * chunk);
+  static constexpr int sets_for_each = 2;  ///< See find_cutoff().
+  static_assert(!on_gpu || threads >= sets_for_each * most_neighbours);
 
-  key_source from;
+  chunked_ranks from;
+  unsigned first_point;
   int keep;
-  strided<std::uint64_t> kept;  ///< For each query, `keep` of each section. Null in the last round, which writes `to`.
+  std::uint64_t* kept;  ///< For each query, the `keep` best of the points before these. They are brought up to date.
+  bool is_last;         ///< If so, they go to `to` instead.
   neighbour_order order;
   neighbour_outputs to;
   index first_query;
 
   struct shared {
-    tile<std::uint64_t, 1, min_of<int>(threads, most_neighbours) * each> candidates;
+    tile<std::uint64_t, 1, most_keys / (on_gpu ? sets_for_each : 1) + most_neighbours> candidates;
+    tile<std::uint64_t, 1, most_neighbours> best;
     std::uint64_t cutoff;
-    std::uint64_t passed;
+    unsigned passed;
   };
 
   template <class Block>
   WEFT_DEVICE void operator()(Block& block, shared& s) const {
-    const auto sections = static_cast<unsigned>(ceil_div(from.count, section));
-    const index query = static_cast<unsigned>(block.number()) / sections;
-    const index part = static_cast<unsigned>(block.number()) % sections;
-    const index first = query * from.count + part * section;
-    const auto count = static_cast<int>(min_of<index>(from.count - part * section, section));
-    // The turn keeps the heads of sorted lists from all falling to a few threads.
-    const auto at = [&](int n) { return n * threads + (block.thread() + 17 * n) % threads; };
-    std::uint64_t mine[each];
-    if (from.ranks != nullptr) {
-      const unsigned first_point = from.first_point + static_cast<unsigned>(part * section);
-      WEFT_UNROLL
-      for (int n = 0; n < each; ++n)
-        mine[n] = key_of(from.ranks[first + min_of(at(n), count - 1)], first_point + at(n));
-    } else {
-      WEFT_UNROLL
-      for (int n = 0; n < each; ++n) mine[n] = from.keys[first + min_of(at(n), count - 1)];
+    const index query = block.number();
+    const int chunks = from.chunks();
+    key_line line{from.least + query * chunks, chunks, chunks};
+    // One copy of the code serves both, since fetching it takes about as long as running it.
+    WEFT_ROLLED
+    for (int round = 0; round < 2; ++round) {
+      select(block, s, line);
+      line = {from.ranks + query * from.count,
+              from.count,
+              min_of(keep, chunks) * chunk,
+              first_point,
+              true,
+              first_point > 0 ? kept + query * keep : nullptr};
     }
+    for (int place = block.thread(); place < keep; place += threads) {
+      if (is_last) {
+        to.write(order, first_query + query, place, s.best(0, place));
+      } else {
+        kept[query * keep + place] = s.best(0, place);
+      }
+    }
+  }
+
+ private:
+  /// The keys that one round selects from.
+  struct key_line {
+    const std::uint32_t* ranks;
+    int count;
+    int offered;
+    unsigned first = 0;                      ///< The number of the first rank.
+    bool in_best_chunks = false;             ///< Whether those offered are the chunks that `best` names, or all.
+    const std::uint64_t* further = nullptr;  ///< `keep` more keys.
+  };
+
+  /// Calls `use(key)` for this thread's share, and perhaps for `no_key`.
+  template <class Block, class Use>
+  WEFT_DEVICE WEFT_INLINE void for_each_key(Block& block, const shared& s, const key_line& line, const Use& use) const {
+    constexpr int together = 4;
+    WEFT_ROLLED
+    for (int first = 0; first < line.offered; first += together * threads) {
+      std::uint64_t keys[together];
+      WEFT_UNROLL
+      for (int n = 0; n < together; ++n) {
+        // The turn keeps the best keys of a periodic line from all falling to a few sets.
+        const int step = first / threads + n;
+        int at = step * threads + (block.thread() + 17 * step) % threads;
+        const bool is_offered = at < line.offered;
+        if (line.in_best_chunks && is_offered) at = static_cast<int>(s.best(0, at / chunk)) * chunk + at % chunk;
+        keys[n] = is_offered && at < line.count ? key_of(line.ranks[at], line.first + at) : no_key;
+      }
+      WEFT_UNROLL
+      for (const std::uint64_t key : keys) use(key);
+    }
+    WEFT_ROLLED
+    for (int n = block.thread(); line.further != nullptr && n < keep; n += threads) use(line.further[n]);
+  }
+
+  /// Leaves the first `keep` keys in `best`, in order. Few pass the cutoff, and each finds its place by counting.
+  template <class Block>
+  WEFT_DEVICE WEFT_INLINE void select(Block& block, shared& s, const key_line& line) const {
     std::uint64_t least = no_key;
-    WEFT_UNROLL
-    for (int n = 0; n < each; ++n) {
-      if (at(n) >= count) mine[n] = no_key;
-      least = min_of(least, mine[n]);
+    for_each_key(block, s, line, [&](std::uint64_t key) { least = min_of(least, key); });
+    const std::uint64_t cutoff = find_cutoff(block, s, least);
+    if (least <= cutoff) {
+      for_each_key(block, s, line, [&](std::uint64_t key) {
+        if (key <= cutoff) s.candidates(0, static_cast<int>(block.atomic_increment(&s.passed))) = key;
+      });
     }
+    block.sync();
+    const auto passed = static_cast<int>(s.passed);
+    WEFT_ROLLED
+    for (int n = block.thread(); n < max_of(passed, keep); n += threads) {
+      const std::uint64_t key = n < passed ? s.candidates(0, n) : no_key;
+      const int place = n < passed ? place_of(s, key, passed) : n;
+      if (place < keep) s.best(0, place) = key;
+    }
+    block.sync();
+  }
+
+  /// If `keep` sets of threads have a key at or below some cutoff, so have the first `keep` keys. Two sets for each
+  /// give nearly as low a cutoff as single threads would, in less time, and only the keys of `keep` sets can pass it.
+  template <class Block>
+  WEFT_DEVICE WEFT_INLINE std::uint64_t find_cutoff(Block& block, shared& s, std::uint64_t least) const {
     s.candidates(0, block.thread()) = least;
     if (block.thread() == 0) {
       s.cutoff = no_key - 1;
       s.passed = 0;
     }
     block.sync();
-    // Four groups of threads for each key that is kept give nearly as low a cutoff as single threads, in less time.
-    int groups = threads;
-    while (groups >= 8 * keep && groups > warp_size) groups /= 2;
-    if (block.thread() < groups) {
-      for (int n = block.thread() + groups; n < threads; n += groups) least = min_of(least, s.candidates(0, n));
+    int sets = threads;
+    while (sets >= 2 * sets_for_each * keep && sets > warp_size) sets /= 2;
+    if (block.thread() < sets) {
+      for (int n = block.thread() + sets; n < threads; n += sets) least = min_of(least, s.candidates(0, n));
       s.candidates(0, block.thread()) = least;
     }
     block.sync();
-    if (block.thread() < groups && least != no_key && place_of(s, least, groups) == keep - 1) s.cutoff = least;
+    if (block.thread() < sets && least != no_key && place_of(s, least, sets) == keep - 1) s.cutoff = least;
     block.sync();
-    const std::uint64_t cutoff = s.cutoff;
-    int passing = 0;
-    WEFT_UNROLL
-    for (const std::uint64_t key : mine) passing += key <= cutoff ? 1 : 0;
-    if (passing > 0) {
-      auto next = static_cast<int>(block.atomic_add(&s.passed, static_cast<std::uint64_t>(passing)));
-      WEFT_UNROLL
-      for (const std::uint64_t key : mine) {
-        if (key <= cutoff) s.candidates(0, next++) = key;
-      }
-    }
-    block.sync();
-    const auto passed = static_cast<int>(s.passed);
-    for (int n = block.thread(); n < max_of(passed, keep); n += threads) {
-      const std::uint64_t key = n < passed ? s.candidates(0, n) : no_key;
-      const int place = n < passed ? place_of(s, key, passed) : n;
-      if (place >= keep) continue;
-      if (kept.data != nullptr) {
-        kept(query, part * keep + place) = key;
-      } else {
-        to.write(order, first_query + query, place, key);
-      }
-    }
+    return s.cutoff;
   }
 
- private:
   WEFT_DEVICE WEFT_INLINE static int place_of(const shared& s, std::uint64_t key, int among) {
     int place = 0;
     for (int n = 0; n < among; ++n) place += s.candidates(0, n) < key ? 1 : 0;
