@@ -107,11 +107,18 @@ BOOST_AUTO_TEST_CASE(neighbours_are_those_of_a_plain_loop) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(panels_rounds_and_long_rows_give_the_same_neighbours) {
+BOOST_AUTO_TEST_CASE(panels_and_long_rows_give_the_same_neighbours) {
   support::random_source random(8);
-  constexpr weft::index section = tensor::key_selecting::section;
-  check_few(random, {cloud::lattice, {2, scaled(40, 3) * section + 5, 3}, {tensor::most_neighbours}}, 2 * section);
+  constexpr weft::index chunk = tensor::chunked_ranks::chunk;
+  constexpr weft::index most = tensor::most_neighbours;
+  // Panels of more chunks than are kept, of fewer, and of fewer points.
+  for (const weft::index panel : {scaled(200, 7) * chunk, 5 * chunk + 1, most / 2})
+    check_few(random, {cloud::lattice, {2, scaled(5, 2) * panel + 5, 3}, {most}}, panel);
+  check_few(random, {cloud::uniform, {1, scaled(900, 12) * chunk + 5, 2}, {3}}, scaled(400, 5) * chunk);
   check_few(random, {cloud::uniform, {9, 33, 1100}, {3, measure::cosine}, coordinate::half});
+  for (const measure by : support::all_measures) {
+    for (const weft::index k : {100, 300}) check_few(random, {cloud::uniform, {1, 70, k}, {4, by}, coordinate::int8});
+  }
   check_few(random, {cloud::equal, {1, 5, tensor::most_dimensions}, {2, measure::dot}, coordinate::uint8});
 }
 
@@ -157,7 +164,9 @@ BOOST_AUTO_TEST_CASE(panels_of_queries_and_of_points_give_the_same_neighbours) {
                  .shape = {9, 513, 5},
                  .what = {.nan_first = true, .with_values = false},
                  .budget = 0});
-  check(random, {.kind = cloud::lattice, .shape = {scaled(600, 4), 1100, 8}, .what = {20}, .budget = 1 << 19});
+  const search tied{.kind = cloud::lattice, .shape = {scaled(600, 4), 1200, 8}, .what = {20}, .budget = 1 << 19};
+  BOOST_TEST(tensor::search_plan(tied.shape, tied.what.keep, tied.budget).point_tiles == 3);
+  check(random, tied);
   // Cutoffs are carried from panel to panel, so the five panels' lists are not five times as long as one's.
   BOOST_TEST(check(random, {.kind = cloud::uniform, .shape = {8, 1280, 8}, .what = {4, measure::dot}, .budget = 0}) <
              16);

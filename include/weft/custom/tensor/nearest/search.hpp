@@ -30,7 +30,7 @@ struct search_plan {
 
   search_plan(product_shape shape, index keep, index budget)
       : line_bytes(ceil_div(2 * shape.k, slice_bytes) * slice_bytes),
-        point_tiles(static_cast<int>(max_of<index>(even_panels(shape.n, budget / 4 / point_bytes(), 4096),
+        point_tiles(static_cast<int>(max_of<index>(even_panels(shape.n, points_that_fit(shape.n, budget), 4096),
                                                    ceil_div(keep, most_groups_in_tile)))),
         sampled_tiles(tiles_to_sample(shape.n, keep)),
         // Finding the least as well slows a marking pass by about as much as a first pass on a fifth of the points.
@@ -53,6 +53,11 @@ struct search_plan {
 
  private:
   index point_bytes() const { return line_bytes + 20; }
+
+  /// One panel of points may take a larger share, since it is then packed only once and fewer of it are sampled.
+  index points_that_fit(index n, index budget) const {
+    return n <= budget / 3 / point_bytes() ? n + cluster_tile - 1 : budget / 4 / point_bytes();
+  }
 
   /// The tiles in each of the fewest even panels that hold `lines`.
   static int even_panels(index lines, index lines_that_fit, index most_tiles) {
