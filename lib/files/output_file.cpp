@@ -98,6 +98,8 @@ void output_file::append(std::string_view bytes) {
 }
 
 void output_file::write_at(std::uint64_t byte, std::string_view bytes) const {
+  const auto first = static_cast<off_t>(byte);
+  const auto count = static_cast<off_t>(bytes.size());
   while (!bytes.empty()) {
     const ssize_t written = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(byte));
     if (written >= 0) {
@@ -107,6 +109,9 @@ void output_file::write_at(std::uint64_t byte, std::string_view bytes) const {
       fail_from_errno("cannot write");
     }
   }
+  // So that the disk works while the rest is written, and not only in commit(), which reports any failure.
+  constexpr off_t least_to_start = 1 << 20;
+  if (count >= least_to_start) static_cast<void>(::sync_file_range(descriptor_, first, count, SYNC_FILE_RANGE_WRITE));
 }
 
 void output_file::commit() {
