@@ -10,7 +10,6 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "../runtime/cuda/card.hpp"
@@ -19,6 +18,8 @@
 
 namespace weft::detail {
 namespace {
+
+constexpr index workspace_bytes = index{32} << 20;  // What cuBLAS asks for on Hopper.
 
 void check_blas(cublasStatus_t status, const char* call) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
@@ -29,6 +30,11 @@ void check_blas(cublasStatus_t status, const char* call) {
   throw device_error(message);
 }
 
+struct blas_handle {
+  cublasHandle_t handle = nullptr;
+  void* default_workspace = nullptr;  ///< Its workspace, if it is set to the default stream.
+};
+
 /// A handle for one call, since a handle is not for two threads. Handles are kept for reuse and never destroyed.
 class leased_handle {
  public:
@@ -37,30 +43,38 @@ class leased_handle {
       const std::scoped_lock lock(shelf().mutex);
       auto& idle = shelf().idle[device_];
       if (!idle.empty()) {
-        handle_ = idle.back();
+        held_ = idle.back();
         idle.pop_back();
         return;
       }
       idle.reserve(idle.capacity() + 1);  // So that giving the handle back cannot fail.
     }
     const outside_capture scope;
-    check_blas(cublasCreate(&handle_), call);
+    check_blas(cublasCreate(&held_.handle), call);
     // Otherwise a split product of half types may add its pieces in half.
-    check_blas(cublasSetMathMode(handle_, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), call);
+    check_blas(cublasSetMathMode(held_.handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), call);
   }
   leased_handle(const leased_handle&) = delete;
   leased_handle& operator=(const leased_handle&) = delete;
   ~leased_handle() {  // NOLINT(bugprone-exception-escape)
     const std::scoped_lock lock(shelf().mutex);
-    shelf().idle[device_].push_back(handle_);
+    shelf().idle[device_].push_back(held_);
   }
 
-  cublasHandle_t get() const { return handle_; }
+  /// The handle, set to the caller's stream. Another stream may be a new one at an old address, so it is always set.
+  cublasHandle_t set_for(const call& caller, void* workspace) {
+    if (caller.stream() == nullptr && held_.default_workspace == workspace) return held_.handle;
+    held_.default_workspace = nullptr;
+    check_blas(cublasSetStream(held_.handle, caller.stream()), caller.name());
+    check_blas(cublasSetWorkspace(held_.handle, workspace, workspace_bytes), caller.name());
+    if (caller.stream() == nullptr) held_.default_workspace = workspace;
+    return held_.handle;
+  }
 
  private:
   struct handles {
     std::mutex mutex;
-    std::map<const card*, std::vector<cublasHandle_t>> idle;
+    std::map<const card*, std::vector<blas_handle>> idle;
   };
   static handles& shelf() {
     static auto* const all = new handles;
@@ -68,7 +82,7 @@ class leased_handle {
   }
 
   const card* device_;
-  cublasHandle_t handle_ = nullptr;
+  blas_handle held_;
 };
 
 struct type_facts {
@@ -157,7 +171,6 @@ bool try_blas(call& caller, const blas_product& product) {
                            (p.a.block_stride | p.b.block_stride | p.a.call_stride | p.b.call_stride) % 4 != 0))
     return false;
 
-  constexpr index workspace_bytes = index{32} << 20;  // What cuBLAS asks for on Hopper.
   std::optional<scratch<std::byte>> workspace;
   std::optional<leased_handle> lease;
   const bool fits = fits_in_memory([&] {
@@ -165,9 +178,7 @@ bool try_blas(call& caller, const blas_product& product) {
     lease.emplace(caller.name());
   });
   if (!fits || !workspace || !lease) return false;
-  const leased_handle& handle = *lease;
-  check_blas(cublasSetStream(handle.get(), caller.stream()), caller.name());
-  check_blas(cublasSetWorkspace(handle.get(), workspace->data(), workspace_bytes), caller.name());
+  cublasHandle_t handle = lease->set_for(caller, workspace->data());
   const type_facts in = facts_of(p.input);
   const type_facts out = facts_of(p.output);
   const void* const one = scalar(p.input, true);
@@ -178,10 +189,10 @@ bool try_blas(call& caller, const blas_product& product) {
     };
     const cublasStatus_t status =
         p.count == 1
-            ? cublasGemmEx_64(handle.get(), a->operation, b->operation, m, n, k, one, first_of(p.a, in), in.data,
-                              a->leading, first_of(p.b, in), in.data, b->leading, kept, first_of(p.c, out), out.data,
-                              c->leading, in.compute, CUBLAS_GEMM_DEFAULT)
-            : cublasGemmStridedBatchedEx_64(handle.get(), a->operation, b->operation, m, n, k, one, first_of(p.a, in),
+            ? cublasGemmEx_64(handle, a->operation, b->operation, m, n, k, one, first_of(p.a, in), in.data, a->leading,
+                              first_of(p.b, in), in.data, b->leading, kept, first_of(p.c, out), out.data, c->leading,
+                              in.compute, CUBLAS_GEMM_DEFAULT)
+            : cublasGemmStridedBatchedEx_64(handle, a->operation, b->operation, m, n, k, one, first_of(p.a, in),
                                             in.data, a->leading, p.a.block_stride, first_of(p.b, in), in.data,
                                             b->leading, p.b.block_stride, kept, first_of(p.c, out), out.data,
                                             c->leading, p.c.block_stride, p.count, in.compute, CUBLAS_GEMM_DEFAULT);

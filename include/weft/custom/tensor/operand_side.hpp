@@ -47,6 +47,7 @@ class operand_side {
       const bool readable =
           along_k_ ? reads >= in_place::along_k || k * value_bytes % 16 == 0 : reads == in_place::across;
       if (aligned && dense && readable) pitch_in_place_ = pitch;
+      if (!aligned && !along_k_ && value_bytes == 1) reads_ = 2;  // Turning ragged bytes is that much slower.
     }
   }
 
@@ -58,7 +59,7 @@ class operand_side {
   /// About how many bytes the survey and the packing read and write. Floats fill no more than half their room.
   index traffic() const {
     const index written = line_bytes(k_) / min_of(2, Cutter::words_in_room + 0);
-    return pitch_in_place_ > 0 ? 0 : lines_ * (written + (surveyed<Cutter> ? 2 : 1) * k_ * value_bytes);
+    return pitch_in_place_ > 0 ? 0 : lines_ * (written + reads_ * k_ * value_bytes);
   }
 
   /// Where the main loop finds a panel. One that is read where it lies has all of k.
@@ -119,6 +120,7 @@ class operand_side {
   Cutter cutter_;
   bool along_k_;
   index pitch_in_place_ = 0;
+  int reads_ = surveyed<Cutter> ? 2 : 1;
 };
 
 }  // namespace WEFT_PER_COMPILER

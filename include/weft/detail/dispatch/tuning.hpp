@@ -44,7 +44,7 @@ inline constexpr tuning hopper_tuning{
     .blas = {.half{6000, 3000},
              .half_unaligned{6000, 700},
              .int8{5500, 5300, 2},
-             .int8_unaligned{5500, 1300, 2},
+             .int8_unaligned{5500, 1300, 1.4},
              .int8_across{6000, 870, 22},
              .real32{8000, 193},
              .real32_long_k{9000, 90},
@@ -61,7 +61,7 @@ inline constexpr tuning hopper_tuning{
                .insertion = 0.006,
                .direct_rate = 12000,
                .scores_for_rerank = 1200,
-               .few_start = 20000,
+               .few_start = 15000,
                .few_rate = 7000},
     .prefetched_bytes = 124 << 10};
 

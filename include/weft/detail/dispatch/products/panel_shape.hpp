@@ -27,7 +27,7 @@ index input_bytes(const X& x, extent shape) {
 }
 
 /// Each panel packs its operands again, and leaves the card half idle as each of its kernels starts and ends. These
-/// sizes keep that under a tenth of the time of the quickest products: top_k has the most kernels.
+/// sizes keep that under a tenth of the time of the quickest products. top_k and 64-bit integers have the most kernels.
 inline constexpr index large_panel_bytes = 512 << 20;
 inline constexpr index largest_panel_bytes = 1 << 30;
 

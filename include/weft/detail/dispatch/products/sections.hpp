@@ -50,8 +50,10 @@ void reduce_in_sections(call& caller, const rank_job<From, Less>& job, index byt
 template <choice Choice, class Job>
 void reduce_stored(call& caller, const Job& job) {
   if constexpr (Choice == choice::automatic) {
-    constexpr index least = requires { job.keep; } ? largest_panel_bytes : large_panel_bytes;
     with_narrow_sums(caller, job, [&](const auto& narrow) {
+      using value = typename decltype(narrow.from)::value_type;
+      constexpr bool has_many_kernels = requires { narrow.keep; } || one_of<value, std::int64_t, std::uint64_t>;
+      constexpr index least = has_many_kernels ? largest_panel_bytes : large_panel_bytes;
       const index most = panel_bytes<Choice>(narrow.from, narrow.shape, least);
       // An argsort may write over its input, so it cannot start again if memory runs out. No other output may overlap.
       if constexpr (requires { narrow.keep; }) {
