@@ -52,6 +52,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_queued_call_leaves_its_error_to_the_next_wait, P
 
   weft::copy(Policy{}, x.view, out);
   BOOST_CHECK_THROW(weft::to_host(out), weft::value_error);
+  weft::copy(Policy{}, x.view, out);
+  BOOST_CHECK_THROW(weft::to_host(weft::vector<int>{}), weft::value_error);
   CHECK_ELEMENTS(x.values, {10, 20, 30});
 }
 

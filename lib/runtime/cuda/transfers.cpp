@@ -108,10 +108,9 @@ void upload(void* device, const void* host, std::size_t bytes) {
 
 void download(void* host, const void* device, std::size_t bytes) {
   constexpr const char* call = "to_host";
-  if (bytes == 0) return;
   finish_queued_work(call);
   deliver_any_fault();
-  if (moves_within_host(host, device, bytes)) return;
+  if (bytes == 0 || moves_within_host(host, device, bytes)) return;
   if (!is_worth_staging(call, host, bytes)) return transfer_bytes(call, host, device, bytes);
   download_parcels(call, device, bytes, 1, [&](std::size_t first, std::size_t count, const std::byte* from) {
     std::memcpy(static_cast<std::byte*>(host) + first, from, count);
