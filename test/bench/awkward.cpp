@@ -58,7 +58,7 @@ void thin_product(const copy_track& on, const char* type, index m, index n, inde
     field.push_back({"cuBLAS", by_blas});
   }
   const auto least_bytes = static_cast<double>(a.size() * index{sizeof(A)} + (b.size() + c.size()) * index{sizeof(C)});
-  on.time(std::string(type) + " product", shape_name(m, n) + "x" + std::to_string(k), least_bytes, field);
+  on.time(std::string(type) + " product", product_name(m, n, k), least_bytes, field);
 }
 
 void thin_products(const copy_track& on) {

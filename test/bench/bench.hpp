@@ -27,19 +27,19 @@ struct work {
 inline work operations(double count) { return {count * 1e-12, "Top/s"}; }
 inline work bytes(double count) { return {count * 1e-9, "GB/s"}; }
 
+inline std::string product_name(index m, index n, index k) {
+  return std::to_string(m) + "x" + std::to_string(n) + "x" + std::to_string(k);
+}
+
 struct timing {
   double ms;  ///< The median.
   bool right;
 };
 
-/// Times the contenders, checks them, and adds rows to the CSV.
+/// Times the contenders for about `ms_each`, checks them, and adds rows to the CSV.
 /// Each round times every contender once with CUDA events, so that all see the same clocks.
 std::vector<timing> measure(const std::string& job, const std::string& shape, work size,
-                            const std::vector<contender>& field);
-
-/// The same in about `ms_each` for each contender, and not 40.
-std::vector<timing> measure(const std::string& job, const std::string& shape, work size,
-                            const std::vector<contender>& field, double ms_each);
+                            const std::vector<contender>& field, double ms_each = 40);
 
 /// measure(), and prints a line. Returns the median milliseconds.
 std::vector<double> race(const std::string& job, const std::string& shape, work size,

@@ -1,4 +1,4 @@
-// What the card can do: copy rate, and the rate of each semiring's step with its operands already on the chip.
+// What the card can do: the rate of each semiring's step with its operands already on the chip.
 #include <cuda_runtime.h>
 
 #include "bench.hpp"
@@ -48,11 +48,6 @@ void ceiling(const char* job, Step step) {
 }
 
 const group ceilings("ceilings", [] {
-  const auto from = random_matrix<float>(16384, 16384, 1);
-  auto to = random_matrix<float>(16384, 16384, 2);
-  const auto size = static_cast<std::size_t>(from.size()) * sizeof(float);
-  race("copy", "1 GiB", bytes(2.0 * static_cast<double>(size)),
-       {{"cudaMemcpy", [&] { cudaMemcpyAsync(to.data(), from.data(), size, cudaMemcpyDefault); }}});
   ceiling<float>("float", multiply_add<float>{});
   ceiling<unsigned>("int32", multiply_add<unsigned>{});
   ceiling<std::uint64_t>("int64", multiply_add<std::uint64_t>{});

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from charts import ratio
+from results import Case, Results
+
+NOT_MEASURED = "The run behind this page did not measure these."
 
 
 def figure(value: float) -> str:
@@ -28,3 +31,13 @@ def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def marked(speedup: float) -> str:
     """Give a loss in bold."""
     return f"**{ratio(speedup)}**" if round(speedup, 2) < 1 else ratio(speedup)
+
+
+def microseconds(results: Results, head: Sequence[str], cases: Sequence[Case], contenders: dict[str, str]) -> str:
+    rows = [[name, *(figure(results.ms(case, who) * 1e3) for case in cases)] for name, who in contenders.items()]
+    return table(head, rows)
+
+
+def share_in_group(results: Results, case: Case, who: str = "Weft") -> str:
+    """Give the percentage of the rate of the copy that the case's own group timed."""
+    return f"{100 * results.rate(case, who) / results.rate(Case(case.group, 'copy', '2^28'), 'cudaMemcpy'):.0f}"

@@ -32,7 +32,7 @@ void compose(const std::string& type, index m, index n, index k) {
       weft::matmul(a, b, stored);
       reduce(stored, separate);
     };
-    const std::string shape = std::to_string(m) + "x" + std::to_string(n) + "x" + std::to_string(k);
+    const std::string shape = product_name(m, n, k);
     const auto times =
         measure(type + " " + job, shape, operations(2.0 * static_cast<double>(m * n * k)),
                 {{"separate", in_steps},

@@ -49,7 +49,7 @@ struct point_sets {
         y(uniform_floats(n, k, 2)),
         exact(views::pairwise(weft::matrix<double>(views::submatrix(x, 0, 0, (1 << 28) / n, k)),
                               weft::matrix<double>(y), weft::squared_l2{})),
-        shape(std::to_string(m) + "x" + std::to_string(n) + "x" + std::to_string(k)) {}
+        shape(product_name(m, n, k)) {}
 
   auto distances() const { return views::pairwise(x, y, weft::squared_l2{}); }
 

@@ -23,7 +23,7 @@ def files_from(results: Results, card: str) -> dict[Path, str]:
     blocks = tables.blocks(results, card)
     pages = {page: page.read_text(encoding="utf-8") for page in PAGES}
     if unmatched := blocks.keys() ^ {name for text in pages.values() for name in BLOCK.findall(text)}:
-        sys.exit(f"figures.py: the pages' markers and tables.py differ in {sorted(unmatched)}")
+        sys.exit(f"figures.py: the pages' markers and the tables differ in {sorted(unmatched)}")
 
     def filled(block: re.Match[str]) -> str:
         return f"<!-- figures: {block[1]} -->\n\n{blocks[block[1]]}\n\n<!-- end -->"

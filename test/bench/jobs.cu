@@ -20,9 +20,7 @@ class point_sets {
 
   auto distances() const { return weft::views::pairwise(x_, y_, weft::squared_l2{}); }
   work pairs() const { return {static_cast<double>(x_.rows() * y_.rows()) * 1e-9, "Gpair/s"}; }
-  std::string shape() const {
-    return std::to_string(x_.rows()) + "x" + std::to_string(y_.rows()) + "x" + std::to_string(x_.cols());
-  }
+  std::string shape() const { return product_name(x_.rows(), y_.rows(), x_.cols()); }
 
   /// Whether `is_right(row, its distances)` holds for 17 rows from the first to the last.
   bool sample(const std::function<bool(index, const std::vector<double>&)>& is_right) const {

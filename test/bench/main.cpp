@@ -76,11 +76,6 @@ std::vector<double> medians(const std::vector<contender>& field, double ms_each)
 group::group(const char* name, void (*run)()) { state().groups[name] = run; }
 
 std::vector<timing> measure(const std::string& job, const std::string& shape, work size,
-                            const std::vector<contender>& field) {
-  return measure(job, shape, size, field, 40);
-}
-
-std::vector<timing> measure(const std::string& job, const std::string& shape, work size,
                             const std::vector<contender>& field, double ms_each) {
   std::vector<timing> results;
   for (const contender& c : field) {
@@ -123,9 +118,9 @@ void report_error(const std::string& job, const std::string& shape, const char* 
 int main(int argc, char** argv) try {
   bench::run_state& state = bench::state();
   std::vector<std::string> wanted(argv + 1, argv + argc);
+  std::string csv;
   if (wanted.size() >= 2 && wanted[0] == "--csv") {
-    state.csv.open(wanted[1]);
-    if (!state.csv) throw std::runtime_error("cannot write " + wanted[1]);
+    csv = wanted[1];
     wanted.erase(wanted.begin(), wanted.begin() + 2);
   }
   std::string known;
@@ -134,6 +129,8 @@ int main(int argc, char** argv) try {
     if (!state.groups.contains(name))
       throw std::runtime_error(std::string("there is no group ").append(name).append("; there are").append(known));
   }
+  if (!csv.empty()) state.csv.open(csv);
+  if (!state.csv) throw std::runtime_error("cannot write " + csv);
   std::printf("%s\n", weft::device_name().c_str());
   state.csv << "group,job,shape,contender,ms,rate,unit\n";
   for (const auto& [name, run] : state.groups) {

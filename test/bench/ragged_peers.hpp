@@ -1,4 +1,4 @@
-// CUB and Thrust on ragged lines, for the plain C++ of ragged.cpp. Each queues its work on the default stream.
+// CUB on ragged lines, for the plain C++ of ragged.cpp. Each queues its work on the default stream.
 #pragma once
 
 #include <cstddef>

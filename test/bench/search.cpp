@@ -1,7 +1,5 @@
 // The best 10 points for each query, by each measure and in each type, and searches whose shortlists are useless.
 // The first few queries are checked against their stored values, sorted.
-#include <cuda_runtime_api.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -9,6 +7,7 @@
 #include <string>
 
 #include "bench.hpp"
+#include "track.hpp"
 #include "weft/weft.hpp"
 
 namespace bench {
@@ -16,10 +15,6 @@ namespace {
 
 using weft::matrix;
 namespace views = weft::views;
-
-std::string shape_of(index m, index n, index k) {
-  return std::to_string(m) + "x" + std::to_string(n) + "x" + std::to_string(k);
-}
 
 work pairs(index m, index n) { return {static_cast<double>(m * n) * 1e-9, "Gpair/s"}; }
 
@@ -57,7 +52,7 @@ void by_each_measure(const char* type, index m, index n, index k) {
   const matrix<T> x = random_points<T>(m, k, 1);
   const matrix<T> y = random_points<T>(n, k, 2);
   matrix<index> found(m, 10);
-  race(type, shape_of(m, n, k), m > 8 ? pairs(m, n) : bytes(static_cast<double>(y.size() * index{sizeof(T)})),
+  race(type, product_name(m, n, k), m > 8 ? pairs(m, n) : bytes(static_cast<double>(y.size() * index{sizeof(T)})),
        {best_ten("squared_l2", x, y, found, weft::squared_l2{}, std::less{}),
         best_ten("dot", x, y, found, weft::plus_times{}, std::greater{}),
         best_ten("cosine", x, y, found, weft::cosine{}, std::less{})});
@@ -80,20 +75,12 @@ void hard(const char* job, const matrix<float>& x, const matrix<float>& y) {
     return contender{name, run, [&] { return are_best(x, y, found, weft::squared_l2{}, std::less{}); },
                      [&] { weft::fill(found, y.rows() - 1); }};
   };
-  race(job, shape_of(x.rows(), y.rows(), x.cols()), pairs(x.rows(), y.rows()),
+  race(job, product_name(x.rows(), y.rows(), x.cols()), pairs(x.rows(), y.rows()),
        {under("Weft", weft::automatic), under("portable", weft::custom.portable())});
 }
 
-void copy_rate() {
-  constexpr index size = index{1} << 28;
-  const weft::vector<float> from(size);
-  weft::vector<float> to(size);
-  const auto copy = [&] { cudaMemcpyAsync(to.data(), from.data(), 4 * size, cudaMemcpyDeviceToDevice); };
-  race("copy", "2^28", bytes(8.0 * size), {{"cudaMemcpy", copy}});
-}
-
 const group search("search", [] {
-  copy_rate();
+  const copy_track copies;
   for (const index k : {128, 768}) {
     for (const index m : {1, 8, 10'000}) in_each_type(m, 1'000'000, k);
   }

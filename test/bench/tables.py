@@ -1,8 +1,9 @@
 """What the manual's tables and charts show of the benchmark's results."""
 
 from collections.abc import Callable, Iterable, Sequence
-from statistics import median
 
+import product_tables
+import transfer_tables
 from cases import (
     BATCH_SIDES,
     BATCH_TYPES,
@@ -14,7 +15,6 @@ from cases import (
     JOBS,
     KEYED,
     LINE_JOBS,
-    ODD,
     REDUCTIONS,
     ROW_SUMS,
     SEARCH_TYPES,
@@ -27,11 +27,9 @@ from cases import (
     VECTOR_SCAN,
     WIDTHS,
 )
-from cells import duration, figure, label, marked, table
+from cells import NOT_MEASURED, duration, figure, label, marked, microseconds, share_in_group, table
 from charts import ratio, span, speedups
 from results import OPTIONAL_PEERS, OURS, Case, Results, peers_of
-
-NOT_MEASURED = "The run behind this page did not measure these."
 
 
 def races(results: Results, first: str, cases: dict[str, Case]) -> str:
@@ -50,12 +48,6 @@ def swept(case: Case) -> str:
     return f"{case.job} product, {shape.replace(' padding', ', padding').replace(' offset', ', offset')}"
 
 
-def behind_in_sweep(results: Results) -> list[Case]:
-    """List the cases under 0.95 of cuBLAS's speed and over 2 µs behind it, the worst first."""
-    ranked = sorted(((results.race(case), case) for case in results.cases("sweep")), key=lambda pair: pair[0].speedup)
-    return [case for race, case in ranked if race.speedup < 0.95 and race.ms - race.peer_ms > 0.002]
-
-
 def slowest_first(results: Results) -> dict[str, Case]:
     """Name every case that has a peer, in order of speed-up."""
     cases = {f"{c.job} product, {label(c.shape)}": c for job in BLAS_TYPES for c in raced("shapes", job, SHAPES)}
@@ -67,7 +59,7 @@ def slowest_first(results: Results) -> dict[str, Case]:
         f"{c.job} batches of side {c.shape}": c for job in BATCH_TYPES for c in raced("batches", job, BATCH_SIDES)
     }
     cases |= {name: case for name, case in FLOAT_PRODUCTS.items() if results.race(case).peer != "cuBLAS"}
-    cases |= {swept(case): case for case in behind_in_sweep(results)[:5]}
+    cases |= {swept(case): case for case in product_tables.behind_in_sweep(results)[:5]}
     cases |= VECTOR_SCAN | JOBS | STEPS | KEYED | SEGMENTS | SPARSE
     return dict(sorted(cases.items(), key=lambda item: results.race(item[1]).speedup))
 
@@ -89,68 +81,6 @@ def losses(results: Results) -> str:
     return races(results, "Case", cases) if cases else "There is none."
 
 
-def tensor(results: Results) -> str:
-    def rates(group: str, job: str, contender: str) -> list[str]:
-        cases = [Case(group, job, side) for side in ("4096", "8192")]
-        return [figure(results.rate(case, contender)) if results.has(case, contender) else "" for case in cases]
-
-    def row(name: str, job: str, contender: str = "automatic") -> list[str]:
-        peers = results.peers(Case("tensor", job, "4096"))
-        named = ", ".join(f"{peer} {figure(results.rate(at, peer))}" for at, peer in peers if results.has(at, peer))
-        return [name, *rates("tensor", job, contender), *rates("for 80", job, contender), named]
-
-    rows = [
-        row("int32, full range", "int32"),
-        row("int32 of 15 bits and a sign", "int32 of 15 bits"),
-        row("int32 of 7 bits and a sign", "int32 of 7 bits"),
-        row("int64, full range", "int64"),
-        row("int32 into int64", "int32 into int64"),
-        row("Modulo 2³¹ − 1", "modulo 2^31 - 1"),
-        row("Modulo 2⁶¹ − 1", "modulo 2^61 - 1"),
-        row("int8", "int8"),
-        row("float", "float"),
-        row("float, with a few elements of 10⁻³⁵", "float with tiny elements"),
-        row("float, with a sharp softmax as `a`", "float with a sharp softmax"),
-        row("half, under `custom`", "half", "custom"),
-        row("bf16, under `custom`", "bf16", "custom"),
-    ]
-    head = ["Product", "4096", "8192", "Built for 80, 4096", "8192", "Peer, at 4096"]
-    others = [
-        [
-            f"{case.job}, {case.shape.replace('x', '×')}".replace("2^32", "2³²").replace(" - ", " − "),
-            duration(results.ms(case, "automatic")),
-            figure(results.rate(case, "automatic")),
-            figure(results.rate(case, "cuBLAS")) if results.has(case, "cuBLAS") else "",
-        ]
-        for case in results.cases("tensor")
-        if case.shape not in ("4096", "8192") and results.has(case, "automatic")
-    ]
-    return table(head, rows) + "\n\n" + table(["Other shapes", "Time", "Top/s", "cuBLAS"], others)
-
-
-def shapes(results: Results) -> str:
-    rows = []
-    for job in (*BLAS_TYPES, "int32", "int64"):
-        cases = [Case("shapes", job, shape) for shape in SHAPES]
-        rows.append([job, *(figure(results.rate(case, "automatic")) for case in cases)])
-        if job in BLAS_TYPES:
-            rows.append([f"{job}, cuBLAS", *(figure(results.rate(c, "cuBLAS")) if peers_of(c) else "" for c in cases)])
-    return table(["", *map(label, SHAPES)], rows)
-
-
-def sweep(results: Results) -> str:
-    behind = behind_in_sweep(results)
-
-    def row(job: str, cases: Sequence[Case]) -> list[str]:
-        ratios = [results.race(case).speedup for case in cases]
-        spread = (marked(pick(ratios)) for pick in (min, median, max))
-        return [job, str(len(cases)), *spread, str(sum(case in behind for case in cases))]
-
-    by_type = {job: [case for case in results.cases("sweep") if case.job == job] for job in BLAS_TYPES}
-    rows = [row(job, cases) for job, cases in by_type.items() if cases]
-    return table(["", "Shapes", "Worst", "Median", "Best", "Behind"], rows) if rows else NOT_MEASURED
-
-
 def errors(results: Results) -> str:
     def cell(case: Case, name: str) -> str:
         timed = OURS.get(case.group, name) if name == "Weft" else name
@@ -167,34 +97,6 @@ def errors(results: Results) -> str:
     return table(["Job", *names], rows) if names else NOT_MEASURED
 
 
-def portable(results: Results) -> str:
-    def row(name: str, job: str, contender: str = "portable") -> list[str]:
-        cases = [Case("portable", job, shape) for shape in ("4096", "8192", ODD, "4096 At", "4096 Bt")]
-        ceiling = figure(results.rate(Case("ceilings", job, "on chip"), "ceiling")) if contender == "portable" else ""
-        return [name, *(figure(results.rate(case, contender)) for case in cases), ceiling]
-
-    rows = [
-        row("float", "float"),
-        row("float, cuBLAS", "float", "cuBLAS"),
-        row("int32", "int32"),
-        row("int32 `min_plus`", "int32 min-plus"),
-        row("float `min_plus`", "float min-plus"),
-        row("The same as a `semiring{...}`", "float min-plus", "user's semiring"),
-    ]
-    return table(["", "4096", "8192", label(ODD), "4096, aᵀ", "4096, bᵀ", "Ceiling"], rows)
-
-
-def microseconds(results: Results, head: Sequence[str], cases: Sequence[Case], contenders: dict[str, str]) -> str:
-    rows = [[name, *(figure(results.ms(case, who) * 1e3) for case in cases)] for name, who in contenders.items()]
-    return table(head, rows)
-
-
-def textbook(results: Results) -> str:
-    sides = ("16", "32", "64", "128", "160", "208", "288", "512", "1024")
-    cases = [Case("textbook", "int32", side) for side in sides]
-    return microseconds(results, ["Side", *sides], cases, {"Weft": "portable", "Textbook": "textbook"})
-
-
 def small_calls(results: Results) -> str:
     head = ["", *(case.job.capitalize() for case in SMALL_CALLS)]
     return microseconds(results, head, SMALL_CALLS, {"Weft": "Weft", "Thrust": "Thrust"})
@@ -204,14 +106,6 @@ def queued_calls(results: Results) -> str:
     case = Case("lines", "1000 queued transforms", "1000 elements")  # So its milliseconds are each call's microseconds.
     default, other = (figure(results.ms(case, who)) for who in ("Weft", "on a stream"))
     return f"With no wait, a transform takes {default} µs on the default stream, and {other} µs on another."
-
-
-def by_vector(results: Results) -> str:
-    rows = [
-        [name, *(f"{100 * results.rate(case, who) / results.rate(case, 'copy'):.0f}" for case in BY_VECTOR)]
-        for name, who in (("Weft", "portable"), ("cuBLAS", "cuBLAS"))
-    ]
-    return table(["", "Row-major", "Column-major"], rows)
 
 
 def copy_rate(results: Results) -> float:
@@ -255,11 +149,6 @@ def paths(results: Results) -> str:
     return table(["Shortest paths", "`closure`", "Its Top/s", "One `min_plus` product's"], rows)
 
 
-def share_in_group(results: Results, case: Case) -> str:
-    """Give the percentage of the rate of the copy that the case's own group timed."""
-    return f"{100 * results.rate(case, 'Weft') / results.rate(Case(case.group, 'copy', '2^28'), 'cudaMemcpy'):.0f}"
-
-
 def steps(results: Results, cases: dict[str, Case]) -> str:
     def row(name: str, case: Case) -> list[str]:
         race, share = results.race(case), share_in_group(results, case)
@@ -291,8 +180,7 @@ def search(results: Results) -> str:
         measures = ("squared_l2", "dot", "cosine")
         if int(case.shape.split("x")[0]) > 8:
             return "; ".join(figure(results.ms(case, by)) for by in measures)
-        copy = results.rate(Case("search", "copy", "2^28"), "cudaMemcpy")
-        return "; ".join(f"{100 * results.rate(case, by) / copy:.0f}%" for by in measures)
+        return "; ".join(f"{share_in_group(results, case, by)}%" for by in measures)
 
     shapes = [case.shape for case in results.cases("search") if case.job == "float"]
     rows = [[label(shape), *(cell(Case("search", kind, shape)) for kind in SEARCH_TYPES)] for shape in shapes]
@@ -314,35 +202,6 @@ def regression(results: Results) -> str:
     return f"200 steps of a regression on 1797×64 take {returned} returning results, and {given} with outputs given."
 
 
-def composed(results: Results) -> str:
-    def cell(kind: str, shape: str) -> str:
-        cases = (Case("composed", f"{kind} {job}", shape) for job in ("argmax", "top 10"))
-        return "; ".join(ratio(results.ms(case, "Weft") / results.ms(case, "separate")) for case in cases)
-
-    kinds = ("float", "double", "half", "int8", "int32")
-    shapes = dict.fromkeys(case.shape for case in results.cases("composed"))
-    rows = [[label(shape), *(cell(kind, shape) for kind in kinds)] for shape in shapes]
-    return table(["m × n × k", *kinds], rows) if rows else NOT_MEASURED
-
-
-def thin_products(results: Results) -> str:
-    def cell(case: Case) -> str:
-        copy = results.rate(Case(case.group, "copy", "2^28"), "cudaMemcpy")
-        blas = f" ({100 * results.rate(case, 'cuBLAS') / copy:.0f})" if results.has(case, "cuBLAS") else ""
-        return share_in_group(results, case) + blas
-
-    def row(kind: str, form: str) -> list[str]:
-        cases = (Case("awkward", f"{kind} product", form.format(n)) for n in sides)
-        return [f"{kind}, {label(form).format('n')}", *map(cell, cases)]
-
-    if not results.cases("awkward"):
-        return NOT_MEASURED
-    sides = ("2", "8", "16", "32")
-    forms = ("262144x{}x1024", "16384x{}x16384", "{}x16384x16384")
-    rows = [row(kind, form) for kind in ("float", "int32") for form in forms]
-    return table(["n", *sides], [*rows, row("uint8 by uint32", "32768x{}x32768")])
-
-
 def awkward_lines(results: Results) -> str:
     rows = [
         [f"{c.job.capitalize()}, {label(c.shape)}", duration(results.ms(c, "Weft")), share_in_group(results, c)]
@@ -358,13 +217,7 @@ def blocks(results: Results, card: str) -> dict[str, str]:
         "headline": headline(results, card),
         "card": f"Measured on one {card}, where a copy runs at {figure(copy_rate(results))} GB/s.",
         "losses": losses(results),
-        "tensor": tensor(results),
-        "shapes": shapes(results),
-        "sweep": sweep(results),
         "errors": errors(results),
-        "portable": portable(results),
-        "textbook": textbook(results),
-        "vector": by_vector(results),
         "line peers": line_peers(results),
         "line rates": by_width(STREAMING, WIDTHS, lambda case: str(share_of_copy(results, case))),
         "other types": other_types(results),
@@ -374,8 +227,6 @@ def blocks(results: Results, card: str) -> dict[str, str]:
         "jobs": races(results, "Job", JOBS),
         "search": search(results),
         "hard searches": hard_searches(results),
-        "composed": composed(results),
-        "thin products": thin_products(results),
         "awkward lines": awkward_lines(results),
         "paths": paths(results),
         "steps": steps(results, STEPS),
@@ -386,6 +237,8 @@ def blocks(results: Results, card: str) -> dict[str, str]:
         "sparse paths": sparse_paths(results),
         "batches": batches(results),
         "regression": regression(results),
+        **product_tables.blocks(results),
+        **transfer_tables.blocks(results),
     }
 
 
