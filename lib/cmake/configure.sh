@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by test/run and docs/examples/run, with `root` set to the checkout.
+# Sourced by the scripts that build, with `root` set to the checkout.
 
 # Prints the compute capability of the first GPU, such as 90, or nothing if there is none.
 gpu_architecture() {
@@ -19,5 +19,6 @@ configure() {
   if [ ! -e "$build/CMakeCache.txt" ] && [ -z "${CMAKE_GENERATOR:-}" ] && command -v ninja >/dev/null; then
     options+=(-G Ninja)
   fi
+  [ -z "${WEFT_WERROR:-}" ] || options+=("-DWEFT_WERROR=$WEFT_WERROR")
   cmake -S "$root" --preset "$preset" --log-level=WARNING "${options[@]}" "${@:2}" >/dev/null
 }

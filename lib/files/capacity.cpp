@@ -2,7 +2,6 @@
 
 #include <array>
 #include <charconv>
-#include <memory>
 
 #include "../runtime/host.hpp"
 #include "number.hpp"

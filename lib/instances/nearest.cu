@@ -20,12 +20,10 @@ struct on_tensor_cores {
 
 double real(index count) { return static_cast<double>(count); }
 
-constexpr index most_few_queries = 64;
-
 double few_queries_nanoseconds(const nearest_job& job) {
   const auto [m, n, k] = job.shape;
   const search_speeds& speeds = current_tuning().search;
-  const double read = real(n * (k * job.y.size + 8 * queries_at_once)) / current_tuning().tensor.pack_rate;
+  const double read = real(n * (k * job.y.size + 4 * queries_at_once)) / current_tuning().tensor.pack_rate;
   const double sums = real(n * k * queries_at_once) / (speeds.few_rate * (job.sums_integers() ? 4 : 1));
   return real(ceil_div(m, queries_at_once)) * (speeds.few_start + max_of(read, sums));
 }

@@ -164,9 +164,7 @@ vector<index> sparse_pattern::drop_duplicates() {
     for_each_element(caller, groups, ranks);
     const strided<index> counts{totals.data() + 1, 0, 1};
     run_compiled(caller, compiled_scan<index, index, plus>{read_only(counts), counts, vector_extent(groups), {}, {}});
-    index flagged = 0;
-    caller.fetch(&flagged, totals.data() + groups, sizeof(flagged));
-    const index places = flagged - 1;
+    const index places = fetched_value(caller, totals.data() + groups) - 1;
     if (places == size()) return;
     kept = sparse_pattern(shape_, places);
     starts = vector<index>(places + 1, uninitialized);

@@ -1,4 +1,4 @@
-// What the tests of product views share: plain loops for the metrics, and a measure of scratch memory.
+// What the tests of product views share: plain loops for the metrics, and shapes for the fused kernels.
 #pragma once
 
 #include "lines.hpp"

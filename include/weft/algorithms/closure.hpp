@@ -7,15 +7,21 @@
 namespace weft {
 namespace detail {
 
+template <class T, class Ring>
+concept closes_as_reals = one_of<T, float, double> && best_path_by<Ring, plus, multiplies, minimum, maximum>;
+
+template <class T, class Ring>
+concept closes_as_integers = std::integral<T> && machine_numbers<T> && has_infinities<Ring>;
+
 /// Stores the closure of `x`. Where Weft knows the semiring's operations, it guards against their overflow and
 /// rounding.
 template <class Chain, class T>
 void close_and_store(const Chain& chain, const matrix_part<T>& x) {
   using algebra = typename Chain::algebra_type;
   using ring = typename algebra::ring_type;
-  if constexpr (one_of<T, float, double> && best_path_by<ring, plus, multiplies, minimum, maximum>) {
+  if constexpr (closes_as_reals<T, ring>) {
     close_reals(chain, x);
-  } else if constexpr (std::integral<T> && machine_numbers<T> && has_infinities<ring>) {
+  } else if constexpr (closes_as_integers<T, ring>) {
     close_integers(chain, x);
   } else {
     require_no_improving_cycle(floyd_warshall<algebra>::run(chain.algebra, x),

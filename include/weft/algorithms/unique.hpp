@@ -18,13 +18,6 @@ struct unique_counts_result {
 
 namespace detail {
 
-template <class T>
-T fetched_value(const call& caller, const T* device) {
-  T value{};
-  caller.fetch(&value, device, sizeof(T));
-  return value;
-}
-
 /// How many low bits decide the order. Each eight fewer save the sort a pass, which takes as long as four reads.
 template <choice Choice, class Key>
 int deciding_bits([[maybe_unused]] call& caller, [[maybe_unused]] const Key* keys, [[maybe_unused]] index length) {

@@ -77,11 +77,7 @@ survey<T> survey_across(collective& everyone, const Algebra& algebra, const matr
     if (x.shape.size() > 0) found = survey_of<Algebra::chosen>(algebra.caller, read_only(x.at), x.shape, finite);
   });
   everyone.agree();
-  for (const survey<T>& other : everyone.from_each_rank(found)) {
-    found = {min_of(found.least, other.least), max_of(found.greatest, other.greatest), min_of(found.grain, other.grain),
-             found.has_top || other.has_top,   found.has_bottom || other.has_bottom,   found.has_nan || other.has_nan,
-             found.has_0 || other.has_0};
-  }
+  for (const survey<T>& other : everyone.from_each_rank(found)) found = survey_fold<T>{}.merge(found, other);
   return found;
 }
 
@@ -92,8 +88,8 @@ bool closed_in_panels(collective& everyone, const split& rows, const Chain& chai
   using algebra = typename Chain::algebra_type;
   using ring = typename algebra::ring_type;
   using value = typename algebra::value_type;
-  constexpr bool reals = one_of<value, float, double> && best_path_by<ring, plus, multiplies, minimum, maximum>;
-  constexpr bool integers = std::integral<value> && machine_numbers<value> && has_infinities<ring>;
+  constexpr bool reals = closes_as_reals<value, ring>;
+  constexpr bool integers = closes_as_integers<value, ring>;
   if constexpr ((reals || integers) && best_path_by<ring, multiplies>) {
     return false;
   } else {

@@ -1,4 +1,4 @@
-// views::product. algorithms/product_views.hpp says how each algorithm reads one.
+// views::product. docs/pairwise.md says how each algorithm reads one.
 #pragma once
 
 #include <utility>

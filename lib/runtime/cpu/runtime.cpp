@@ -1,6 +1,4 @@
 // The `cpu` back end's runtime: device memory is the heap, and all work is done when its call returns.
-#include <sys/mman.h>
-
 #include <cstdlib>
 #include <string>
 
@@ -25,7 +23,7 @@ void* take(const char* call, std::size_t bytes) {
   if (bytes > detail::memory_capacity() || posix_memalign(&memory, large ? huge_page : 256, bytes) != 0) {
     throw detail::out_of_memory(std::string(call) + ": out of memory for " + std::to_string(bytes) + " bytes");
   }
-  if (large) static_cast<void>(madvise(memory, bytes, MADV_HUGEPAGE));  // Only advice, which a system may refuse.
+  if (large) detail::prefer_huge_pages(memory, bytes);
   return memory;
 }
 

@@ -43,7 +43,7 @@ struct softmax_kernel {
       const real top = over_line(greatest, run.empty() ? 0 : run.template fold<short_batch<real>>(block, greatest));
       real total = 0;
       run.update(block, [&](real& x) {
-        x = exponential(x - top);
+        x = std::exp(x - top);
         total += x;
       });
       if (shares) block.sync();

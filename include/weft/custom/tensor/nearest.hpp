@@ -22,6 +22,9 @@ struct nearest_job {
   bool sums_integers() const { return x.has_integers() && y.has_integers(); }
 };
 
+/// The most that may take the path for a few.
+inline constexpr index most_few_queries = 64;
+
 /// How a search runs. `none` leaves it to the paths of any product view.
 enum class search_path { none, few_queries, shortlist };
 

@@ -92,7 +92,6 @@ class stages {
   }
 
   const Recipe& recipe() const { return how_; }
-  const main_loop& loop() const { return loop_; }
 
   /// About how many nanoseconds some products take if their values need every piece, and packing moves `traffic` bytes.
   double estimate(product_count some, index traffic) const {

@@ -1,5 +1,5 @@
 // What an entry point hands on once its arguments are checked. The output of a job overlaps no input that matters,
-// and is not empty. These are the only types that cross into the compiled library.
+// and is not empty.
 #pragma once
 
 #include "weft/detail/device/access/strided.hpp"

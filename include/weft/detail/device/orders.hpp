@@ -3,6 +3,7 @@
 
 #include "weft/detail/device/jobs.hpp"
 #include "weft/detail/device/numbers.hpp"
+#include "weft/detail/device/words.hpp"
 
 namespace weft::detail {
 
@@ -21,9 +22,7 @@ struct ascending {
 template <std::floating_point T>
 WEFT_DEVICE WEFT_INLINE bool is_negative_zero(T x) {
   if constexpr (sizeof(T) == 4) {
-    std::uint32_t bits = 0;  // One comparison, where the line below takes two.
-    memcpy(&bits, &x, sizeof(T));
-    return bits == 0x80000000;
+    return same_bits<std::uint32_t>(x) == 0x80000000;  // One comparison, where the line below takes two.
   } else {
     return x == 0 && std::signbit(x);
   }

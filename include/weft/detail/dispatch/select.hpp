@@ -80,9 +80,7 @@ selection<Buffer> select(call& caller, const Mask& mask, const Items& items, ind
       } else {
         run_custom(caller, part);
       }
-      int found = 0;
-      caller.fetch(&found, total.data(), sizeof(found));
-      return found;
+      return fetched_value(caller, total.data());
     };
     const index needed = chosen.count + attempt();
     if (needed > chosen.capacity) {

@@ -132,6 +132,13 @@ class call {
   outside_capture unhindered_;
 };
 
+template <class T>
+T fetched_value(const call& caller, const T* device) {
+  T value{};
+  caller.fetch(&value, device, sizeof(T));
+  return value;
+}
+
 /// Unset device memory, taken and given back in the order of a call's stream.
 class scratch_bytes {
  public:

@@ -40,7 +40,4 @@ constexpr strided<const T> read_only(const strided<T>& x) {
   return {x.data, x.row_stride, x.col_stride};
 }
 
-template <class X>
-using read_only_t = std::remove_cvref_t<decltype(read_only(std::declval<X>()))>;
-
 }  // namespace weft::detail

@@ -6,12 +6,7 @@
 
 namespace weft::detail {
 
-template <class Real>
-WEFT_DEVICE WEFT_INLINE Real exponential(Real x) {
-  return std::exp(x);
-}
-
-/// exponential() of a term of a sum that is at least 1. The quick form errs only where the term is too small to matter.
+/// exp() of a term of a sum that is at least 1. The quick form errs only where the term is too small to matter.
 template <class Real>
 WEFT_DEVICE WEFT_INLINE Real exponential_term(Real x) {
 #ifdef __CUDA_ARCH__
@@ -99,7 +94,7 @@ template <class Real>
 struct scaled_exponential {
   template <class T, class Top>
   WEFT_DEVICE WEFT_INLINE Real operator()(const T& x, Top top, Real factor) const {
-    return exponential(exponent_between<Real>(convert<Top>(x), top)) * factor;
+    return std::exp(exponent_between<Real>(convert<Top>(x), top)) * factor;
   }
 };
 

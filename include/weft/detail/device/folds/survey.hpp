@@ -55,7 +55,7 @@ struct survey_fold {
   }
   WEFT_DEVICE WEFT_INLINE void add(sum& s, T x, int /*k*/) const { s = merge(s, open(x)); }
   WEFT_DEVICE WEFT_INLINE sum close(const sum& s, int /*count*/, index /*position*/) const { return s; }
-  WEFT_DEVICE WEFT_INLINE sum merge(const sum& x, const sum& y) const {
+  WEFT_HOST_DEVICE WEFT_INLINE sum merge(const sum& x, const sum& y) const {
     return {min_of(x.least, y.least), max_of(x.greatest, y.greatest), min_of(x.grain, y.grain),
             x.has_top || y.has_top,   x.has_bottom || y.has_bottom,   x.has_nan || y.has_nan,
             x.has_0 || y.has_0};

@@ -30,6 +30,11 @@ struct ragged_lines {
 
   WEFT_DEVICE WEFT_INLINE index start(index line) const { return static_cast<index>(offsets(0, line)); }
 
+  /// For offsets that are not yet known to be in range.
+  WEFT_DEVICE WEFT_INLINE index clamped_start(index line) const {
+    return max_of<index>(0, min_of(start(line), elements));
+  }
+
   /// After the last line comes one more that is empty, and never ends.
   WEFT_DEVICE WEFT_INLINE index end(index line) const { return start(min_of(line + 1, count)); }
 };
@@ -89,22 +94,20 @@ struct split_path {
 
  private:
   WEFT_DEVICE path_split split_at(index step) const {
-    // The offsets are not yet known to be in range.
-    const auto offset = [&](index line) { return max_of<index>(0, min_of(lines.start(line), lines.elements)); };
-    const index base = offset(0);
+    const index base = lines.clamped_start(0);
     index line = 0;
     index beyond = min_of(lines.count, step);
     WEFT_ROLLED
     while (line < beyond) {
       const index middle = line + (beyond - line) / 2;
-      if (offset(middle + 1) - base + middle < step) {
+      if (lines.clamped_start(middle + 1) - base + middle < step) {
         line = middle + 1;
       } else {
         beyond = middle;
       }
     }
-    const index start = offset(line);
-    const index end = offset(min_of(line + 1, lines.count));
+    const index start = lines.clamped_start(line);
+    const index end = lines.clamped_start(min_of(line + 1, lines.count));
     return {line, end - start <= whole_line ? start : min_of(base + step - line, end), start, end, start - base + line};
   }
 

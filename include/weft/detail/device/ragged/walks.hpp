@@ -153,10 +153,10 @@ struct clear_outside {
   index threads;
 
   WEFT_DEVICE void operator()(index n) const {
-    const auto offset = [&](index line) { return max_of<index>(0, min_of(lines.start(line), lines.elements)); };
-    const index first = offset(0);
+    const index first = lines.clamped_start(0);
     for (index at = n; at < first; at += threads) to(0, at) = blank<T>();
-    for (index at = max_of(first, offset(lines.count)) + n; at < lines.elements; at += threads) to(0, at) = blank<T>();
+    for (index at = max_of(first, lines.clamped_start(lines.count)) + n; at < lines.elements; at += threads)
+      to(0, at) = blank<T>();
   }
 };
 

@@ -42,9 +42,7 @@ template <choice Choice, class From, class T = typename From::value_type>
 survey<T> survey_of(call& caller, const From& x, extent shape, finite_range<T> finite = {smallest<T>, largest<T>}) {
   const scratch<survey<T>> memory(caller, 1);
   queue_survey<Choice>(caller, x, shape, finite, memory.data());
-  survey<T> found;
-  caller.fetch(&found, memory.data(), sizeof found);
-  return found;
+  return fetched_value(caller, memory.data());
 }
 
 }  // namespace WEFT_PER_COMPILER

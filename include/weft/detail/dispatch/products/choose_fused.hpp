@@ -6,6 +6,7 @@
 #include "weft/custom/fused/fused.hpp"
 #include "weft/custom/product/choose_tiling.hpp"
 #include "weft/custom/tensor/floats.hpp"
+#include "weft/custom/tensor/nearest.hpp"
 
 namespace weft::detail {
 
@@ -104,9 +105,8 @@ bool is_quicker_stored(const From& /*from*/, extent /*shape*/, index /*keep*/) {
 template <class A, class B, class Value>
 bool is_quicker_stored(const oriented_access<product_access<A, B, plus_times, Value>>& from, extent shape, index keep) {
   constexpr index least_k = 256;
-  constexpr index few_queries = 64;  // These take one read of the points, and no shortlist.
   const product_shape sides = from.x.shape;
-  if (sides.k < least_k || shape.rows <= few_queries) return false;
+  if (sides.k < least_k || shape.rows <= tensor::most_few_queries) return false;
   const fused_speeds& speeds = current_tuning().fused;
   // Floats are packed either way, and their stored product takes more pieces than a shortlist does.
   constexpr bool are_floats = std::same_as<typename A::value_type, float>;
