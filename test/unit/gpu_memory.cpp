@@ -1,4 +1,5 @@
 // Weft gives memory back to its user, and makes do with what the user leaves.
+#include <cstdlib>
 #include <memory>
 
 #include "gpu_queueing.hpp"
@@ -126,6 +127,23 @@ BOOST_AUTO_TEST_CASE(large_transfers_work_after_a_reset) {
     BOOST_CHECK(weft::to_host(weft::to_device(sevens)) == sevens);
     check(cudaDeviceReset());
   }
+}
+
+BOOST_AUTO_TEST_CASE(memory_is_kept_for_reuse_beside_large_containers) {
+  const bool has_pool = std::getenv("WEFT_MEMORY_POOL") == nullptr;
+  const auto kept = [] {
+    weft::synchronize();
+    check(cudaDeviceSynchronize());
+    return weft::detail::free_memory("test") - free_bytes();
+  };
+  const std::size_t capacity = weft::detail::memory_capacity();
+  const std::size_t small = most_of_the_card() / 16;
+  {
+    const weft::vector<char> large = container_of(8 * small);
+    container_of(small);
+    BOOST_TEST(kept() >= (has_pool && !slow() ? small : 0));
+  }
+  BOOST_TEST(kept() <= capacity / 7);
 }
 
 BOOST_AUTO_TEST_CASE(a_reset_loses_no_memory) {

@@ -65,6 +65,7 @@ pool::pool(int ordinal, queued_work& work, pool* before_reset, const char* call)
   if (before_reset != nullptr && before_reset->is_stream_ordered()) {
     // The marks stay behind, since their events went with the context and cannot even be destroyed.
     handle_ = before_reset->handle_;
+    container_bytes_ = before_reset->container_bytes_;
     for (const block& b : before_reset->retired_) retired_.push_back({b.memory, b.bytes, {}});
     for (const block& b : before_reset->scratch_) retired_.push_back({b.memory, b.bytes, {}});
     for (const block& b : retired_) retired_bytes_ += b.bytes;
@@ -88,7 +89,26 @@ std::size_t pool::free_bytes(const char* call) const {
   return untaken + reserved - std::min(used, reserved);  // Another thread may allocate between the two.
 }
 
+// CUDA's release threshold counts the memory that is in use too. If it did not rise with the containers, a program
+// with large ones would have its scratch and temporaries unmapped at every wait.
+void pool::count_containers(std::size_t taken, std::size_t given_up, const char* call) {
+  if (!is_stream_ordered()) return;
+  const std::size_t step = capacity_ / cached_share;  // So that small containers seldom call CUDA.
+  const std::scoped_lock lock(count_mutex_);
+  const std::size_t steps_before = container_bytes_ / step;
+  container_bytes_ = container_bytes_ + taken - given_up;
+  if (container_bytes_ / step == steps_before) return;
+  std::uint64_t threshold = container_bytes_ / step * step + capacity_ / kept_share;
+  check(cudaMemPoolSetAttribute(handle_, cudaMemPoolAttrReleaseThreshold, &threshold), call);
+}
+
 void* pool::take(std::size_t bytes, const char* call) {
+  void* const memory = take_for_any_stream(bytes, call);
+  count_containers(bytes, 0, call);
+  return memory;
+}
+
+void* pool::take_for_any_stream(std::size_t bytes, const char* call) {
   collect(call);
   if (void* const cached = unused_.take(bytes)) return cached;
   void* const memory = allocate(bytes, idle_stream_, call);
@@ -97,6 +117,7 @@ void* pool::take(std::size_t bytes, const char* call) {
 }
 
 void pool::retire(memory_block given_up, bool on_own_thread_too, const char* call) {
+  count_containers(0, given_up.bytes, call);
   // Only this thread can mark its own default stream.
   std::vector<memory_block> due = on_own_thread_too ? std::vector{given_up} : unmarked_.put(given_up);
   if (due.empty()) return;
@@ -144,7 +165,7 @@ void* pool::take_scratch(std::size_t bytes, cudaStream_t stream, const char* cal
       return memory;
     }
   }
-  return take(bytes, call);
+  return take_for_any_stream(bytes, call);
 }
 
 void pool::give_back_scratch(void* memory, std::size_t bytes, cudaStream_t stream, const char* call) {

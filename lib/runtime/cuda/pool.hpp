@@ -24,10 +24,10 @@ class pool {
   /// False on a card with no memory pools, whose memory comes from cudaMalloc and goes with its context.
   bool is_stream_ordered() const { return handle_ != nullptr; }
 
-  /// Memory that any stream may use at once.
+  /// A container's memory, which any stream may use at once.
   void* take(std::size_t bytes, const char* call);
 
-  /// Frees memory once the work now queued is done. Waits for that if much of the card would be held up, because the
+  /// Frees that once the work now queued is done. Waits for it if much of the card would be held up, because the
   /// user's own cudaMalloc could not get at it.
   void retire(memory_block given_up, bool on_own_thread_too, const char* call);
 
@@ -49,6 +49,8 @@ class pool {
     unsigned long long stream_id = 0;  ///< Of the only stream that can still be using a block of scratch.
   };
 
+  void* take_for_any_stream(std::size_t bytes, const char* call);
+  void count_containers(std::size_t taken, std::size_t given_up, const char* call);
   bool cuda_orders(cudaStream_t stream, const char* call) const;
   void* allocate(std::size_t bytes, cudaStream_t stream, const char* call);
   cudaError_t try_allocate(void** memory, std::size_t bytes, cudaStream_t stream) const;
@@ -66,6 +68,9 @@ class pool {
   block_cache unused_;
   block_cache unmarked_;  ///< Given up, and waiting to share the next marks, which cover all that earlier ones would.
   block_cache default_scratch_;  ///< In use by the default stream at most.
+
+  std::mutex count_mutex_;
+  std::size_t container_bytes_ = 0;
 
   std::mutex mutex_;  ///< Never held over a CUDA call that may wait, since CUDA's own threads take it.
   std::deque<block> retired_;
