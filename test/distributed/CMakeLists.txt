@@ -5,7 +5,7 @@ function(ranks_test name)
     ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE} SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS distributed)
 endfunction()
 
-weft_program(test_ranks any_test ranks.cpp)
+weft_program(test_ranks any_test "results.cpp;rules.cpp")
 target_link_libraries(test_ranks PRIVATE weft::distributed)
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)

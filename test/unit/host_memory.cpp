@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(under_slurm_and_version_1_a_task_has_the_limit_of_its_job) 
   write("sys/fs/cgroup/memory/slurm/job_7/memory.limit_in_bytes", "8000");
   write("sys/fs/cgroup/memory/slurm/job_7/memory.use_hierarchy", "1");
   BOOST_TEST(capacity() == 8000U);
-  write("sys/fs/cgroup/memory/slurm/job_7/memory.use_hierarchy", "0");  // The limit no longer covers groups below.
+  write("sys/fs/cgroup/memory/slurm/job_7/memory.use_hierarchy", "0");  // Then a limit covers no group below.
   BOOST_TEST(capacity() == physical);
 }
 
