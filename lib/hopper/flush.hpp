@@ -59,16 +59,27 @@ __device__ __forceinline__ void flush_wide(const Method& method, staging<typenam
   }
 }
 
-/// Any part, an element a lane.
+/// Any part, an element a lane. Its time goes in instructions, so sums and addresses are found with no branch.
 template <class Method>
 __device__ __forceinline__ void flush_narrow(const Method& method, staging<typename Method::sum>& from,
                                              const destination<Method>& to, int first_col, int lane) {
-#pragma unroll 4
-  for (int e = 0; e < 32; ++e) {
-    const int row = e / 2;
-    const int col = e % 2 * warp_size + lane;
-    if (row >= to.rows || first_col + col >= to.cols) continue;
-    flush_one(method, *from.at(row, col), to.corner[row * to.row_stride + (first_col + col) * to.col_stride], to);
+  constexpr int rows_at_once = 4;  // After that the staging's exchanges repeat.
+  const bool has_col[2] = {first_col + lane < to.cols, first_col + warp_size + lane < to.cols};
+  const index beside = warp_size * to.col_stride;
+  auto* line = to.corner + (first_col + lane) * to.col_stride;
+#pragma unroll 1
+  for (int first = 0; first < min_of(16, to.rows); first += rows_at_once) {
+    typename Method::sum sums[2 * rows_at_once];
+    typename Method::out* places[2 * rows_at_once];
+#pragma unroll
+    for (int n = 0; n < 2 * rows_at_once; ++n) {
+      sums[n] = from.at(n / 2, lane + n % 2 * warp_size)[first * from.cols];
+      places[n] = line + n % 2 * beside;
+      if (n % 2 == 1) line += to.row_stride;
+    }
+    const int rows = to.rows - first;
+    tensor::flush_each(
+        method, sums, to, [&](int n) { return has_col[n % 2] && n / 2 < rows; }, [&](int n) { return places[n]; });
   }
 }
 

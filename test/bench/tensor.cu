@@ -65,7 +65,9 @@ const group tensor("tensor", [] {
     attention.redraw_a(sharp{});
     attention.race("float with a sharp softmax", {attention.under("automatic", weft::automatic), attention.cublas()});
   }
-  for (const shape size : {shape{8192, 8192, 256}, shape{100000, 256, 256}, shape{50000, 384, 384}})
+  for (const shape size :
+       {cube(3072), cube(4000), ragged, cube(4200), cube(4501), cube(6001), shape{8191, 8193, 8189},
+        shape{1024, 1024, 16384}, shape{8192, 8192, 256}, shape{100000, 256, 256}, shape{50000, 384, 384}})
     beside_cublas<float>("float", size, "automatic", weft::automatic);
   modulo("modulo 2^32", cube(1283), std::int64_t{1} << 32);
   modulo("modulo 2^32 - 1", {259, 259, 66001}, (std::int64_t{1} << 32) - 1);

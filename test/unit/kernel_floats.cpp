@@ -155,6 +155,59 @@ BOOST_AUTO_TEST_CASE(sums_of_two_whole_numbers_are_exact) {
   BOOST_TEST(in_pieces(a, b).values.values == by_loop<float>(a, b).values);
 }
 
+BOOST_AUTO_TEST_CASE(tiles_that_tasks_share_are_merged) {
+  support::random_source random(9);
+  const auto whole = [&](auto, auto) { return static_cast<float>(random.between(-9, 9)); };
+  // The second has a whole round of tiles before the shared ones, and the last is in panels along k.
+  const weft::index round = weft::index{support::tested_loop().clusters} * tensor::cluster_tile;
+  for (const support::product_size size : {support::product_size{scaled(19, 3), scaled(21, 3), 1201},
+                                           {round + 3, 1, 1040},
+                                           {2, 259, 1537},
+                                           {3, 2, 9000}}) {
+    if (support::slow() && size.m * size.n > 500) continue;
+    for (const int pieces : {2, 3}) {
+      const table a =
+          tabulate(size.m, size.k, [&](auto i, auto p) { return pieces == 2 || p % 16 == 0 ? whole(i, p) : 0; });
+      const table b = tabulate(size.k, size.n, whole);
+      const table before = tabulate(size.m, size.n, whole);
+      const bool adds = random.between(0, 1) == 0;
+      support::scattered<float> left(random, a, 1.0F);
+      support::scattered<float> right(random, b, 1.0F);
+      support::scattered<float> out(random, before, 1.0F);
+      const auto took = support::multiply_in_pieces(left.view(), right.view(), out.view(), weft::plus_times{}, adds,
+                                                    size.k > 4096 ? 0 : tensor::most_scratch);
+      BOOST_TEST((took.shares > 0 && took.float_pieces == pieces), size << " in " << pieces << " pieces");
+      BOOST_TEST(out.holds(support::loop_product(
+                     a, b, [&](auto i, auto j) { return adds ? before(i, j) : 0; },
+                     [](float s, float x, float y) { return s + x * y; })),
+                 size << " in " << pieces << " pieces");
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_declined_product_merges_nothing) {
+  weft::matrix<float> a(1, 2048, std::numeric_limits<float>::infinity());
+  weft::matrix<float> b(2048, 1, 1.0F);
+  weft::matrix<float> c(1, 1, 7.0F);
+  const auto took = support::multiply_in_pieces<float, float, float>(a, b, c, weft::plus_times{}, false);
+  BOOST_TEST((took.shares > 0 && took.declined == 1));
+  BOOST_TEST(weft::to_host(c)[0] == 7);
+}
+
+BOOST_AUTO_TEST_CASE(halves_into_floats_share_tiles_if_there_is_memory) {
+  const weft::index k = 8200;
+  const weft::index m = support::slow() ? 3 : 257;
+  weft::matrix<__half> a(m, k, __half(2.0F));
+  weft::matrix<__half> b(k, 8, __half(3.0F));
+  weft::matrix<float> c(m, 8, 7.0F);
+  const auto shares_within = [&](weft::index budget) {
+    return support::multiply_in_pieces<__half, __half, float>(a, b, c, weft::plus_times{}, true, budget).shares;
+  };
+  BOOST_TEST(shares_within(tensor::most_scratch) > 0U);
+  BOOST_TEST((shares_within(0) == 0) == (m > tensor::cluster_tile));
+  BOOST_TEST(weft::to_host(c) == std::vector(static_cast<std::size_t>(c.size()), 7.0F + 12 * k));
+}
+
 BOOST_AUTO_TEST_CASE(the_identity_changes_no_bit) {
   support::random_source random(5);
   const table identity = tabulate(40, 40, [](auto i, auto j) { return i == j ? 1.0F : 0.0F; });

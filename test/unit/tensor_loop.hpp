@@ -145,9 +145,14 @@ inline tensor::cutting cutting_in(const tensor::findings* found) {
   return weft::to_host(weft::vector_view<const tensor::findings>(found, 1))[0].chosen;
 }
 
-/// Multiplies with at most `budget` bytes of panels. Returns how the operands were cut.
+/// How the operands were cut, and how many tasks shared tiles.
+struct product_outcome : tensor::cutting {
+  unsigned shares = 0;
+};
+
+/// Multiplies with at most `budget` bytes of panels.
 template <class A, class B, class C, class Ring>
-tensor::cutting multiply_in_pieces(weft::matrix_view<A> a, weft::matrix_view<B> b, weft::matrix_view<C> c, Ring ring,
+product_outcome multiply_in_pieces(weft::matrix_view<A> a, weft::matrix_view<B> b, weft::matrix_view<C> c, Ring ring,
                                    bool adds, index budget = tensor::most_scratch,
                                    weft::memory_resource& resource = weft::default_resource()) {
   using namespace weft::detail;
@@ -155,13 +160,18 @@ tensor::cutting multiply_in_pieces(weft::matrix_view<A> a, weft::matrix_view<B> 
       to_input(a).access(), to_input(b).access(), c.as_view().access(), {a.rows(), b.cols(), a.cols()}, adds, ring};
   const call caller("test", weft::custom.with(resource), {});
   tensor::cutting chosen;
+  unsigned shares = 0;
   tensor::with_packed_product(job, tensor::recipe_of(job), tested_loop(), [&](const auto& product) {
     BOOST_REQUIRE(product.is_possible());
     product.run(
-        caller, budget, [&](const auto& work) { run_loop(caller, work); },
+        caller, budget,
+        [&](const auto& work) {
+          shares += work.tasks.shares();
+          run_loop(caller, work);
+        },
         [&](const tensor::findings* found) { chosen = cutting_in(found); });
   });
-  return chosen;
+  return {chosen, shares};
 }
 
 }  // namespace support

@@ -38,7 +38,7 @@ class packed_batch {
   /// The scratch that so many blocks take.
   index bytes_of(index blocks) const {
     const job_type part = job_.part(0, blocks);
-    return packed_size(side_a(part)) + packed_size(side_b(part)) + stages_.layer_bytes(some(blocks));
+    return packed_size(side_a(part)) + packed_size(side_b(part)) + stages_.sum_bytes(some(blocks));
   }
 
   /// Works on as many blocks at a time as fit in `budget` bytes. For each such part of the job it calls
@@ -89,7 +89,8 @@ class packed_batch {
     const operand_panel all_a{0, a.lines(), 0, k, memory};
     const operand_panel all_b{0, b.lines(), 0, k, memory + packed_size(a)};
     const block_layout<index>& out = part.c.layout;
-    // A lone block may be cut along k, and is then cleared with no regard to `blocks`. So it is named directly.
+    // A lone block may be cut along k, and is then cleared or merged with no regard to `blocks`. So it is named
+    // directly.
     const bool is_lone = part.count == 1;
     const output_blocks each{m,
                              n,

@@ -205,16 +205,17 @@ struct float_cutter : plain_cutter {
 /// A long k is taken in stretches, each flushed, so that no float takes very many additions in a row.
 struct float_plan {
   cutting how;
-  int stretch;  ///< In steps.
+  int stretch;  ///< In slices, each of which adds to a sum twice.
 
   template <class Visit>
   WEFT_HOST_DEVICE WEFT_INLINE void for_each_partial(const task& part, const Visit& visit) const {
+    // A task counts a slice for each step.
     const int steps_in_slice = how.float_pieces == 2 ? 2 : 1;
-    const int end = (part.slices.end + steps_in_slice - 1) / steps_in_slice;
-    const int length = (stretch + steps_in_slice - 1) / steps_in_slice;
+    const auto slices_in = [&](int steps) { return (steps + steps_in_slice - 1) / steps_in_slice; };
+    const int end = slices_in(part.slices.end);
     WEFT_ROLLED
-    for (int first = 0; first < end; first += length)
-      visit(partial_product{.slices = {first, min_of(end, first + length)}});
+    for (int first = slices_in(part.slices.first); first < end; first += stretch)
+      visit(partial_product{.slices = {first, min_of(end, first + stretch)}});
   }
 
   /// A sum is multiplied by this for its row, and then for its column. Three pieces have their whole shift in two

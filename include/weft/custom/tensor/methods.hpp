@@ -91,6 +91,10 @@ struct plain_method {
   WEFT_HOST_DEVICE static std::uint32_t scale(int /*weight*/) { return 0; }
 };
 
+/// Whether the tasks that share a tile leave their sums apart. See share_kernels.hpp.
+template <class Method>
+concept merges_shares = std::same_as<typename Method::out, float>;
+
 /// Digits stand back if residues were chosen.
 struct digit_method : plain_method {
   using sum = std::uint32_t;

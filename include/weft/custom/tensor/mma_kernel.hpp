@@ -115,7 +115,8 @@ struct loop<work<Method>> {
     col += lane % 4 * run;
     const destination<Method> to = in.destination_of(done, row, col, last.flushed_before, last.weight);
     const bool whole = to.col_stride == 1 && to.row_stride % run == 0 &&
-                       reinterpret_cast<std::uintptr_t>(to.corner) % 16 == 0 && offset_of(15) < to.cols && !done.shared;
+                       reinterpret_cast<std::uintptr_t>(to.corner) % 16 == 0 && offset_of(15) < to.cols &&
+                       !(Method::adds_atomically && done.shared);
     constexpr bool scales = Method::multiplies == instruction::float_pieces;
     [[maybe_unused]] float factors[16];
     if constexpr (scales) {
@@ -142,10 +143,9 @@ struct loop<work<Method>> {
   __device__ WEFT_INLINE void flush_line(Block& block, sum (&line)[16], out* first, const destination<Method>& to,
                                          bool whole) const {
     if (!whole) {
-      WEFT_UNROLL
-      for (int n = 0; n < 16; ++n) {
-        if (offset_of(n) < to.cols) flush_one(in.method, line[n], first[offset_of(n) * to.col_stride], to);
-      }
+      flush_each(
+          in.method, line, to, [&](int n) { return offset_of(n) < to.cols; },
+          [&](int n) { return first + offset_of(n) * to.col_stride; });
       return;
     }
     slots<out, 16> values;

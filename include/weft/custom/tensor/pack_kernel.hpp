@@ -165,27 +165,6 @@ struct packing {
   }
 };
 
-/// Zeros the tiles of the output that several tasks will add to, a strip of rows at a time.
-template <class Out>
-struct clearing {
-  static constexpr unsigned strips = 16;
-  static constexpr int rows = cluster_tile / strips;
-
-  strided<Out> c;
-  index m;
-  index n;
-  schedule tasks;
-
-  template <class Block>
-  WEFT_DEVICE void operator()(Block& block, unsigned number) const {
-    const task tile = tasks.at(tasks.first_shared() + number / strips);
-    const index first = tile.row + number % strips * rows;
-    for (index col = tile.col + block.thread(); col < min_of(n, tile.col + cluster_tile); col += pack_threads) {
-      for (index row = first; row < min_of(m, first + rows); ++row) c(row, col) = convert<Out>(0);
-    }
-  }
-};
-
 /// All that comes before the main loop, in one launch, because a middling product is over in the time of a few.
 template <class PackA, class PackB, class Clear, class Rule>
 struct preparation {

@@ -66,8 +66,8 @@ class packed_product {
 
   /// About how many nanoseconds it takes if the values need every piece.
   double estimate() const {
-    // A flush to ragged rows takes about as much longer as it would to write them again.
-    const index ragged = has_aligned_lines(c_) ? 0 : all_.m * all_.n * index{sizeof(out)};
+    // A flush to ragged rows takes about as much longer as it would to write half of them again.
+    const index ragged = has_aligned_lines(c_) ? 0 : all_.m * all_.n * index{sizeof(out)} / 2;
     return stages_.estimate(all_, a_.traffic() + b_.traffic() + ragged);
   }
 
@@ -92,7 +92,7 @@ class packed_product {
                   const RunLoop& run_loop) const {
     const scratch<std::byte> memory(caller, bytes_of(size));
     std::byte* const for_b = memory.data() + size.m * a_.line_bytes(size.k);
-    std::byte* const layers = for_b + size.n * b_.line_bytes(size.k);
+    std::byte* const sums = for_b + size.n * b_.line_bytes(size.k);
     notes.begin(caller, a_, b_);
     const index across = ceil_div(all_.n, size.n);
     for (index first_k = 0; first_k < all_.k; first_k += size.k) {
@@ -107,7 +107,7 @@ class packed_product {
           stages_.run(caller, some, a_.pack(caller, a, notes.of(0), step > 0),
                       b_.pack(caller, b, notes.of(1), step == 0 && row > 0), a_.planes_of(a, notes.of(0)),
                       b_.planes_of(b, notes.of(1)),
-                      {{&c_(row, col), c_.row_stride, c_.col_stride}, adds_ || first_k > 0, {some.m, some.n}}, layers,
+                      {{&c_(row, col), c_.row_stride, c_.col_stride}, adds_ || first_k > 0, {some.m, some.n}}, sums,
                       run_loop);
         }
       }
@@ -122,7 +122,7 @@ class packed_product {
   }
 
   index bytes_of(product_count size) const {
-    return size.m * a_.line_bytes(size.k) + size.n * b_.line_bytes(size.k) + stages_.layer_bytes(size);
+    return size.m * a_.line_bytes(size.k) + size.n * b_.line_bytes(size.k) + stages_.sum_bytes(size);
   }
 
   product_count all_;

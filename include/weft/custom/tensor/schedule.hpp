@@ -21,8 +21,9 @@ struct task {
   index row;
   index col;
   slice_range slices;
-  unsigned block;  ///< Of a batch.
-  bool shared;     ///< Other tasks add to this tile too, so it must start as zeros or as what is added to.
+  unsigned block;      ///< Of a batch.
+  bool shared;         ///< Other tasks have the rest of this tile's k.
+  unsigned share = 0;  ///< Then this is its number among the shared tasks.
   int round = 0;
   unsigned layer = 0;  ///< Where each round and section of k has an output of its own, which that is.
 };
@@ -37,7 +38,7 @@ class schedule {
     const unsigned left_over = tiles_ % static_cast<unsigned>(clusters);
     double last = left_over > 0 ? 1 + flush_share : 0;
     for (int cuts = 2; cuts <= min_of(most_cuts, slices) && blocks == 1; ++cuts) {
-      // Sums that are added take about twice as long to flush as sums that are stored.
+      // Sums that are added, or stored and merged, take about twice as long as sums that are only stored.
       const double time =
           static_cast<double>(ceil_div(index{left_over} * cuts, clusters)) * (1.0 / cuts + 2 * flush_share);
       if (time >= last) continue;
@@ -63,8 +64,9 @@ class schedule {
 
   /// Only a schedule in layers has several rounds.
   WEFT_HOST_DEVICE constexpr unsigned tasks(int rounds = 1) const {
-    return (whole_ + shared_tiles() * cuts_) * static_cast<unsigned>(rounds);
+    return (whole_ + shares()) * static_cast<unsigned>(rounds);
   }
+  WEFT_HOST_DEVICE constexpr unsigned shares() const { return shared_tiles() * cuts_; }
   WEFT_HOST_DEVICE constexpr unsigned shared_tiles() const { return tiles_ - whole_; }
 
   /// The tasks from this one on are shared, and the first `shared_tiles()` of them have different tiles.
@@ -88,6 +90,7 @@ class schedule {
             {static_cast<int>(cut * length / cuts_), static_cast<int>((cut + 1) * length / cuts_)},
             tile / order_.count(),
             !layered_,
+            number - whole_,
             static_cast<int>(layer / cuts_),
             layered_ ? layer : 0};
   }

@@ -57,16 +57,32 @@ __device__ WEFT_INLINE void shift_by_a_digit(std::uint32_t (&sums)[128]) {
   for (std::uint32_t& s : sums) s <<= 8;
 }
 
-template <class Method>
-__device__ WEFT_INLINE void flush_one(const Method& method, typename Method::sum sum, typename Method::out& element,
-                                      const destination<Method>& to) {
+/// Flushes `sums[n]` to `*place_of(n)`, for each n that `exists`. Old values are all loaded before the
+/// first is stored, or each would wait for the last.
+template <class Method, int Count, class Exists, class Place>
+__device__ WEFT_INLINE void flush_each(const Method& method, const typename Method::sum (&sums)[Count],
+                                       const destination<Method>& to, const Exists& exists, const Place& place_of) {
+  using out = typename Method::out;
   if (!to.has_old) {
-    element = method.first(sum, to.scale);
-  } else if constexpr (Method::adds_atomically) {  // That also spares the wait for a load.
-    using word = std::conditional_t<sizeof(element) == 4, unsigned, unsigned long long>;
-    atomicAdd(reinterpret_cast<word*>(&element), static_cast<word>(method.first(sum, to.scale)));
+    WEFT_UNROLL
+    for (int n = 0; n < Count; ++n) {
+      if (exists(n)) *place_of(n) = method.first(sums[n], to.scale);
+    }
+  } else if constexpr (Method::adds_atomically) {
+    using word = std::conditional_t<sizeof(out) == 4, unsigned, unsigned long long>;
+    WEFT_UNROLL
+    for (int n = 0; n < Count; ++n) {
+      if (exists(n))
+        atomicAdd(reinterpret_cast<word*>(place_of(n)), static_cast<word>(method.first(sums[n], to.scale)));
+    }
   } else {
-    element = method.added(element, sum, to.scale);
+    slots<out, Count> old;
+    WEFT_UNROLL
+    for (int n = 0; n < Count; ++n) old[n] = exists(n) ? *place_of(n) : out{};
+    WEFT_UNROLL
+    for (int n = 0; n < Count; ++n) {
+      if (exists(n)) *place_of(n) = method.added(old[n], sums[n], to.scale);
+    }
   }
 }
 #endif
@@ -82,6 +98,11 @@ struct work {
   findings* found;  ///< Null if nothing was summarised.
   schedule tasks;
   output_blocks blocks;
+  typename Method::out* shares = nullptr;  ///< A tile for each, if the method merges them.
+
+  WEFT_HOST_DEVICE WEFT_INLINE typename Method::out* share_at(unsigned share, int row, int col) const {
+    return shares + (index{share} * cluster_tile + row) * cluster_tile + col;
+  }
 
   /// The first lines of a task's tile, in `a` and `b`.
   WEFT_HOST_DEVICE WEFT_INLINE index a_line(const task& t) const { return t.row + index{t.block} * blocks.a_lines; }
@@ -90,11 +111,15 @@ struct work {
   /// Of the sums from (`row`, `col`) of a task's tile on.
   WEFT_HOST_DEVICE WEFT_INLINE destination<Method> destination_of(const task& t, int row, int col, bool flushed_before,
                                                                   int weight) const {
+    const auto rows = static_cast<int>(blocks.m - t.row - row);
+    const auto cols = static_cast<int>(blocks.n - t.col - col);
+    if (merges_shares<Method> && t.shared)
+      return {share_at(t.share, row, col), cluster_tile, 1, rows, cols, flushed_before, method.scale(weight)};
     return {&c(t.row + row, t.col + col) + blocks.origin_of(t.block) + t.layer * blocks.layer,
             c.row_stride,
             c.col_stride,
-            static_cast<int>(blocks.m - t.row - row),
-            static_cast<int>(blocks.n - t.col - col),
+            rows,
+            cols,
             Method::reads_old && (adds || t.shared || flushed_before),
             method.scale(weight)};
   }

@@ -24,7 +24,7 @@ inline double blas_nanoseconds(const blas_product& p, std::size_t output_size, i
     return reinterpret_cast<std::uintptr_t>(x.data) % 16 == 0 && max_of(x.row_stride, x.col_stride) % per_16_bytes == 0;
   };
   const auto [m, n, k] = p.shape;
-  const bool long_k = k > 256 * max_of(m, n);
+  const bool long_k = k > 256 * max_of(m, n) && m * n < index{128} * 128;
   blas_speed s = speeds.other;
   index outputs = m * n;
   if (p.input == blas_type::half || p.input == blas_type::bfloat16) {

@@ -62,6 +62,7 @@ struct tensor_speeds {
   double start;        ///< How much longer than an empty kernel a main loop takes to start and end.
   double each_launch;  ///< Of the kernels before and after it, and of clearing the summaries.
   double pack_rate;    ///< Bytes read and written in a nanosecond.
+  double survey_step;  ///< For each element of a line of floats, which one block surveys from end to end.
 };
 
 /// Of one of the main loops that custom/tensor/loops.hpp describes.

@@ -51,7 +51,7 @@ inline constexpr tuning hopper_tuning{
              .other{9000, 220},
              .store_rate = 4000,
              .thin_rate = 130},
-    .tensor = {.start = 4000, .each_launch = 3500, .pack_rate = 2500},
+    .tensor = {.start = 4000, .each_launch = 3500, .pack_rate = 2500, .survey_step = 4.3},
     .wgmma = {.byte_slice = 660, .half_slice = 660, .flush = 1500, .flush_per_byte = 900},
     .mma = {.byte_slice = 1230, .half_slice = 1300, .flush = 1500, .flush_per_byte = 900},
     .search = {.start = 70000,
