@@ -192,21 +192,24 @@ BOOST_AUTO_TEST_CASE(floats_are_as_accurate_as_sgemm, *boost::unit_test::precond
 
 // cuBLAS splits k in ways that only some shapes show, and gains most by it on data of one sign.
 BOOST_AUTO_TEST_CASE(floats_of_random_shapes_are_as_accurate, *boost::unit_test::precondition(at_full_speed)) {
-  support::random_source random(1);
-  for (int trial = 0; trial < 200; ++trial) {
-    const auto side = [&](double least, double most) {
-      const auto length = static_cast<weft::index>(least * std::pow(most / least, random.real(0, 1)));
-      return trial % 2 == 0 ? length : length / 64 * 64;
-    };
-    const weft::index m = side(500, 6000);
-    const weft::index n = side(500, 6000);
-    const weft::index k = side(500, 12000);
+  const auto check = [](weft::index m, weft::index n, weft::index k, bool has_sparse_row) {
     weft::matrix<float> a = views::generate(m, k, reals{4, 0.0F, 0});
     const weft::matrix<float> b = views::generate(k, n, reals{5, 0.0F, 0});
-    if (trial % 4 < 2) weft::fill(views::submatrix(a, 0, 1, 1, k - 1), 0.0F);  // A sparse row calls for three pieces.
+    if (has_sparse_row) weft::fill(views::submatrix(a, 0, 1, 1, k - 1), 0.0F);  // That calls for three pieces.
     const auto exact = weft::matmul(weft::matrix<double>(a), weft::matrix<double>(b));
     const double ratio = distance(weft::matmul(a, b), exact) / distance(weft::matmul(weft::library, a, b), exact);
     BOOST_TEST(ratio <= 1.5, m << " x " << n << " x " << k << ": " << ratio);
+  };
+  check(2624, 1280, 2432, false);  // Here an H100's splits are among its shortest.
+  support::random_source random(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    const auto side = [&](double most) {
+      const auto length = static_cast<weft::index>(500 * std::pow(most / 500, random.real(0, 1)));
+      return trial % 2 == 0 ? length : length / 64 * 64;
+    };
+    const weft::index m = side(6000);
+    const weft::index n = side(6000);
+    check(m, n, side(12000), trial % 4 < 2);
   }
 }
 

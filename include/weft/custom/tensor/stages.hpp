@@ -90,7 +90,7 @@ class stages {
     if constexpr (std::same_as<method, float_method>) {
       // The fewer tiles there are, the more cuBLAS splits k, which makes it more accurate. These lengths are fitted to
       // keep pace with it. They grow with a very long k, so that there are not too many stretches to add either.
-      const index fitted = std::clamp<index>(48 + 30 * all_tiles_ / loop.clusters, 64, 192);
+      const index fitted = std::clamp<index>(12 + 40 * all_tiles_ / loop.clusters, 48, 192);
       how_.method.stretch = static_cast<int>(max_of(fitted, all.k / 1024));
     }
   }
