@@ -48,7 +48,7 @@ def tensor(results: Results) -> str:
             figure(results.rate(case, "automatic")),
             figure(results.rate(case, "cuBLAS")) if results.has(case, "cuBLAS") else "",
         ]
-        for case in results.cases("tensor")
+        for case in sorted(results.cases("tensor"), key=lambda case: case.job)
         if case.shape not in ("4096", "8192") and results.has(case, "automatic")
     ]
     return table(head, rows) + "\n\n" + table(["Other shapes", "Time", "Top/s", "cuBLAS"], others)
