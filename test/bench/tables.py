@@ -215,7 +215,7 @@ def blocks(results: Results, card: str) -> dict[str, str]:
     """Give the text for each marker in the pages."""
     return {
         "headline": headline(results, card),
-        "card": f"Measured on one {card}, where a copy runs at {figure(copy_rate(results))} GB/s.",
+        "card": f"Measured on the {card}, where a copy runs at {figure(copy_rate(results))} GB/s.",
         "losses": losses(results),
         "errors": errors(results),
         "line peers": line_peers(results),
